@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -8,8 +9,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/apitest"
 )

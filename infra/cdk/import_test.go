@@ -3,7 +3,7 @@ package cdk_test
 import (
 	"debug/buildinfo"
 	"debug/elf"
-	"encoding/json"
+	"encoding/json/v2"
 	"os"
 	"os/exec"
 	"path/filepath"

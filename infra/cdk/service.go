@@ -8,7 +8,7 @@ package cdk
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -131,6 +131,6 @@ func (s *Service) removalPolicy() awscdk.RemovalPolicy {
 
 // toJSON leaves CDK tokens intact, so they still resolve inside the result.
 func toJSON(object map[string]string) string {
-	text, _ := json.Marshal(object) // A map of strings always encodes.
+	text, _ := json.Marshal(object, json.Deterministic(true)) // A map of strings always encodes.
 	return string(text)
 }

@@ -1,7 +1,7 @@
 package cdk_test
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"testing"
@@ -73,7 +73,9 @@ func TestMistakesAreExplained(t *testing.T) {
 }
 
 func TestTheDocumentedSettingsApplyToTheirStageAndYieldToFlags(t *testing.T) {
-	var file struct{ Context settings }
+	var file struct {
+		Context settings `json:"context"`
+	}
 	if err := json.Unmarshal([]byte(codeBlock(t, "deploy.md", "json")), &file); err != nil {
 		t.Fatal(err)
 	}

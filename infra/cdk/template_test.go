@@ -1,7 +1,7 @@
 package cdk_test
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"maps"
 	"os"
 	"path/filepath"
@@ -156,13 +156,11 @@ func flat(value any) string {
 	if text, isText := value.(string); isText {
 		return text
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := json.Marshal(value, json.Deterministic(true))
+	if err != nil {
 		panic(err)
 	}
-	return strings.TrimSpace(text.String())
+	return string(text)
 }
 
 func resolve(value any) any {

@@ -1,6 +1,7 @@
 package cdk
 
 import (
+	"encoding/json/v2"
 	"time"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
@@ -10,7 +11,6 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsstepfunctionstasks"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/task"
 	"github.com/codegen/codegen/internal/workflowapi"

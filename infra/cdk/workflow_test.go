@@ -1,7 +1,7 @@
 package cdk_test
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +11,6 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/infra/cdk"
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
@@ -116,7 +115,7 @@ func expectSchedule(t *testing.T, of *template, prefix, rate string, queue task.
 	role, _ := of.only(t, "IAM::Role", prefix+"WorkflowScheduleRole")
 	_, policy := of.only(t, "IAM::Policy", prefix+"WorkflowScheduleRole")
 	expectWithin(t, policy.text("PolicyDocument"), `[{"Action":"states:StartExecution","Effect":"Allow","Resource":"<`+machine+`>"}]`)
-	input, err := jsonv2.Marshal(task.FirstRound(queue, every))
+	input, err := json.Marshal(task.FirstRound(queue, every))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,10 +4,10 @@
 package alert
 
 import (
+	"encoding/json/v2"
 	"fmt"
 
 	"github.com/aws/aws-lambda-go/events"
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/alert/alertlog"
 	"github.com/codegen/codegen/internal/failure"

@@ -3,12 +3,11 @@ package alert
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"net/http"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/logging"

@@ -3,8 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/codegen/codegen/pkg/codegen"
 )

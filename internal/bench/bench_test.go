@@ -1,12 +1,11 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"math"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/dynamoproxy"
 )

@@ -1,10 +1,9 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/dynamoproxy"
 	"github.com/codegen/codegen/internal/rows"

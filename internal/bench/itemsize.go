@@ -1,9 +1,8 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 // item is a DynamoDB item in its wire format. Sizes follow

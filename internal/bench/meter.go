@@ -2,11 +2,10 @@ package main
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/dynamoproxy"
 	"github.com/codegen/codegen/pkg/codegen"

@@ -2,11 +2,10 @@ package main
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/billing"
 	"github.com/codegen/codegen/internal/workflowapi"

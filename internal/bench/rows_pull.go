@@ -3,11 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"strconv"
 	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/orderpull"
 	"github.com/codegen/codegen/internal/shoptest"

@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"time"
 	"weak"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/rows"
 	"github.com/codegen/codegen/internal/task"

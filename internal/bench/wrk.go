@@ -4,13 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"encoding/json/v2"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/pkg/codegen"

@@ -3,8 +3,7 @@ package billing
 import (
 	"cmp"
 	"context"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/rows"

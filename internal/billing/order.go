@@ -1,9 +1,8 @@
 package billing
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/rows"
 	"github.com/codegen/codegen/pkg/codegen"

@@ -3,10 +3,9 @@ package billing
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/form"

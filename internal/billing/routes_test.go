@@ -1,12 +1,11 @@
 package billing_test
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/billing"
 	"github.com/codegen/codegen/internal/rows"

@@ -2,13 +2,12 @@ package cli
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/client"

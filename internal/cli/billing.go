@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/internal/rulefile"

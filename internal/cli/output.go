@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"

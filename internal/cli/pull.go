@@ -2,10 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/internal/rulefile"

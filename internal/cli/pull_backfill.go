@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json/jsontext"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/internal/workflowapi"

@@ -1,13 +1,12 @@
 package cli
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/shoptest"
 	"github.com/codegen/codegen/internal/task"

@@ -1,13 +1,12 @@
 package cli
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"sync/atomic"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/billing"
 	"github.com/codegen/codegen/internal/gateway/gatewaytest"

@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 )
 

@@ -4,6 +4,7 @@ package connector
 
 import (
 	"embed"
+	"encoding/json/jsontext"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,7 +12,6 @@ import (
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/connector/jsontemplate"

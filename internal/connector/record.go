@@ -2,12 +2,12 @@ package connector
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/connector/jsontemplate"

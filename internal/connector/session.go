@@ -2,13 +2,13 @@ package connector
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/connector/jsontemplate"

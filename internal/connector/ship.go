@@ -2,9 +2,9 @@ package connector
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/connector/jsontemplate"

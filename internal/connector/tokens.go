@@ -4,9 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json/v2"
 	"maps"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/connector/jsontemplate"
 	"github.com/codegen/codegen/internal/failure"

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"embed"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -12,9 +14,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/cookbook"

@@ -4,6 +4,7 @@ package console_test
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -11,8 +12,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/billing"

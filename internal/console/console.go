@@ -3,11 +3,10 @@
 package console
 
 import (
+	"encoding/json/v2"
 	"log/slog"
 	"net/http"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/server"

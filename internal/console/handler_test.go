@@ -1,12 +1,11 @@
 package console
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"path"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 )

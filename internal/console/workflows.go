@@ -1,9 +1,8 @@
 package console
 
 import (
+	"encoding/json/v2"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/server"

@@ -1,10 +1,9 @@
 package dynamoproxy
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/pkg/codegen/dynamostore"
 )

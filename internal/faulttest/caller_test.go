@@ -1,6 +1,7 @@
 package faulttest
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -8,8 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/apitest"
 	"github.com/codegen/codegen/pkg/codegen"

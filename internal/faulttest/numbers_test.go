@@ -1,13 +1,12 @@
 package faulttest
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/apitest"
 	"github.com/codegen/codegen/internal/ruletest"

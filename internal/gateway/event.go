@@ -2,10 +2,9 @@ package gateway
 
 import (
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 )

@@ -4,11 +4,11 @@ package gateway
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 
 	"github.com/aws/aws-lambda-go/lambda/messages"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/logging"

@@ -1,7 +1,7 @@
 package gateway
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/codegen/codegen/pkg/codegen"
 )

@@ -1,11 +1,10 @@
 package gateway
 
 import (
+	"encoding/json/jsontext"
 	"io"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/logging"

@@ -1,10 +1,9 @@
 package gateway
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/envname"
 	"github.com/codegen/codegen/pkg/codegen"

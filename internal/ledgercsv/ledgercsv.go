@@ -3,13 +3,12 @@ package ledgercsv
 
 import (
 	"encoding/csv"
+	"encoding/json/v2"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/pkg/codegen"
 )

@@ -2,11 +2,10 @@ package metrics
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"log/slog"
 	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // metadataField makes CloudWatch read metrics from a log line.

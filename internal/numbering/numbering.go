@@ -4,11 +4,11 @@ package numbering
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"regexp"
 
 	"github.com/aws/aws-lambda-go/lambda/messages"
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/pkg/codegen"

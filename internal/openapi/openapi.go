@@ -4,14 +4,13 @@
 package openapi
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/pkg/codegen"

@@ -1,11 +1,10 @@
 package openapi
 
 import (
+	"encoding/json/jsontext"
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/strictjson"
 	"github.com/codegen/codegen/pkg/codegen"

@@ -3,9 +3,9 @@ package orderpull
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/form"

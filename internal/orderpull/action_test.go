@@ -1,10 +1,9 @@
 package orderpull_test
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/orderpull"
 	"github.com/codegen/codegen/internal/shoptest"

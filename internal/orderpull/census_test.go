@@ -1,10 +1,9 @@
 package orderpull
 
 import (
+	"encoding/json/v2"
 	"strconv"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/connector"
 	"github.com/codegen/codegen/internal/failure"

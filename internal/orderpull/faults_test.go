@@ -2,13 +2,12 @@ package orderpull_test
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"math/rand/v2"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/orderpull"

@@ -1,7 +1,7 @@
 package orderpull
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/codegen/codegen/internal/openapi"
 	"github.com/codegen/codegen/internal/rows"

@@ -2,6 +2,7 @@ package orderpull_test
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/billing"

@@ -1,6 +1,7 @@
 package orderpull_test
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,8 +10,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/orderpull"

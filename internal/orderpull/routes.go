@@ -3,9 +3,8 @@ package orderpull
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/connector"

@@ -3,12 +3,11 @@ package orderpull
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/connector"
 	"github.com/codegen/codegen/internal/failure"

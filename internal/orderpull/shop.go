@@ -2,9 +2,8 @@ package orderpull
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/form"
 	"github.com/codegen/codegen/internal/rows"

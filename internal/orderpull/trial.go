@@ -3,10 +3,9 @@ package orderpull
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/connector"
 	"github.com/codegen/codegen/internal/failure"

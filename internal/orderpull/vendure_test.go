@@ -4,13 +4,13 @@ package orderpull_test
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/codegen/codegen/internal/orderpull"

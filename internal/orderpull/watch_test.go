@@ -2,12 +2,12 @@ package orderpull_test
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/rows"

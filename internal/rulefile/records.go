@@ -1,12 +1,11 @@
 package rulefile
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Record is one object among many, as its file spells it.

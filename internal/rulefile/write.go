@@ -1,11 +1,11 @@
 package rulefile
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/codegen/codegen/pkg/codegen"

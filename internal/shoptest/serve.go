@@ -1,11 +1,10 @@
 package shoptest
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"net/url"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Kind is what a request asks for.

@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/md5"
 	"crypto/sha256"
+	"encoding/json/v2"
 	"fmt"
 	"hash"
 	"maps"
@@ -13,8 +14,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // NewTaobao starts a shop on the Taobao Open Platform. Close it when done.

@@ -1,12 +1,11 @@
 package shoptest
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 func shippingDone() object { return object{"shipping": object{"is_success": true}} }

@@ -2,13 +2,13 @@ package stresstest
 
 import (
 	"bufio"
+	"encoding/json/v2"
 	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sys/unix"
 
 	"github.com/codegen/codegen/internal/apitest"

@@ -1,11 +1,10 @@
 package strictjson
 
 import (
+	"encoding/json/v2"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Duration is written as text such as "90s", "1h30m" or "7d". It is never negative.

@@ -2,8 +2,8 @@ package task
 
 import (
 	"context"
+	"encoding/json/v2"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/codegen/codegen/internal/workflowapi"

@@ -2,12 +2,11 @@ package task
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"log/slog"
 	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/rows"

@@ -3,14 +3,13 @@ package task
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/rows"

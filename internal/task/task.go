@@ -4,12 +4,11 @@
 package task
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"hash/crc32"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/rows"

@@ -2,10 +2,9 @@ package terminal
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"fmt"
 	"io"
-
-	"github.com/go-json-experiment/json"
 )
 
 // WriteJSON writes a value and a line break. It also escapes the characters

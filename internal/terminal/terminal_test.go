@@ -1,10 +1,9 @@
 package terminal
 
 import (
+	"encoding/json/v2"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 )
 
 const hostile = "a\x1b[2J\r\n\t\u009b\u202e\u2028\x7f订单"

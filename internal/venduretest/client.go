@@ -3,11 +3,11 @@ package venduretest
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 )
 

@@ -3,10 +3,9 @@ package venduretest
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json/v2"
 	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // The buyer of every order, for tests that search for leaks.

@@ -2,12 +2,12 @@ package workflowhost
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 
 	"github.com/aws/aws-lambda-go/lambda/messages"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/failure"
 	"github.com/codegen/codegen/internal/numbering"

@@ -2,12 +2,11 @@ package workflowtest
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/apitest"

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"encoding/json/v2"
 	"errors"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/pkg/codegen"

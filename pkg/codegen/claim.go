@@ -4,9 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json/v2"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 const seedBytes = 16

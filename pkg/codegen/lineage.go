@@ -2,9 +2,8 @@ package codegen
 
 import (
 	"context"
+	"encoding/json/v2"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // retiredStore is stamped on the rules of a store that another has taken over.

@@ -3,11 +3,10 @@ package codegen
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"iter"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // page is a run of entries. Those that have left a counter are stored as pages,

@@ -3,14 +3,13 @@ package codegen
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/codegen/codegen/internal/datepattern"
 	"github.com/codegen/codegen/internal/strictjson"

@@ -1,11 +1,10 @@
 package codegen_test
 
 import (
+	"encoding/json/v2"
 	"reflect"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/memstore"
 	"github.com/codegen/codegen/internal/ruletest"

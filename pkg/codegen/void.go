@@ -3,10 +3,9 @@ package codegen
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Voiding records that an issued code is not in use.

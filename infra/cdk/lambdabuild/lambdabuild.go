@@ -5,7 +5,7 @@ package lambdabuild
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"os/exec"
 	"path/filepath"

@@ -4,12 +4,12 @@
 package jsontemplate
 
 import (
+	"encoding/json/jsontext"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/strictjson"

@@ -1,12 +1,12 @@
 package jsontemplate_test
 
 import (
+	"encoding/json/jsontext"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/codegen/codegen/internal/connector/jsontemplate"

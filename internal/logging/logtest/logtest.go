@@ -3,12 +3,11 @@ package logtest
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Log collects lines. It is safe for concurrent use.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
+	"encoding/json/v2"
 	"strings"
 	"testing"
 
@@ -20,7 +20,7 @@ func (l *Log) Subscription(t *testing.T) events.CloudwatchLogsEvent {
 	}
 	var zipped bytes.Buffer
 	zipper := gzip.NewWriter(&zipped)
-	if err := json.NewEncoder(zipper).Encode(data); err != nil {
+	if err := json.MarshalWrite(zipper, data); err != nil {
 		t.Fatal(err)
 	}
 	if err := zipper.Close(); err != nil {

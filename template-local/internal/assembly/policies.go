@@ -1,7 +1,7 @@
 package assembly
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 )
@@ -13,7 +13,7 @@ func (t Template) Policies(role string) (documents [][]byte, err error) {
 		return nil, fmt.Errorf("the role %s is not in the template", role)
 	}
 	var own struct {
-		Policies                               []struct{ PolicyDocument json.RawMessage }
+		Policies                               []struct{ PolicyDocument jsontext.Value }
 		ManagedPolicyArns, PermissionsBoundary any
 	}
 	if err := t.properties(role, &own); err != nil {
@@ -34,7 +34,7 @@ func (t Template) Policies(role string) (documents [][]byte, err error) {
 
 	for _, id := range t.ofType("AWS::IAM::Policy", "AWS::IAM::ManagedPolicy", "AWS::IAM::RolePolicy") {
 		var policy struct {
-			PolicyDocument json.RawMessage
+			PolicyDocument jsontext.Value
 			Roles          []string
 			RoleName       string
 		}

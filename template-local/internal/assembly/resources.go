@@ -69,7 +69,10 @@ func (t Template) Routes() (routes []Route, err error) {
 		if err := t.properties(id, &route); err != nil {
 			return nil, err
 		}
-		var integration struct{ IntegrationType, IntegrationURI, PayloadFormatVersion string }
+		var integration struct {
+			IntegrationType, PayloadFormatVersion string
+			IntegrationURI                        string `json:"IntegrationUri"`
+		}
 		if err := t.properties(path.Base(route.Target), &integration); err != nil {
 			return nil, err
 		}

@@ -2,7 +2,7 @@ package assembly
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"os/exec"

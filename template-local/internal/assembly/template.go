@@ -3,7 +3,7 @@
 package assembly
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"os"
@@ -30,9 +30,11 @@ func Load(directory string) (Template, error) {
 	// Templates of earlier runs stay in the directory; the manifest names the last.
 	var manifest struct {
 		Artifacts map[string]struct {
-			Type       string
-			Properties struct{ TemplateFile string }
-		}
+			Type       string `json:"type"`
+			Properties struct {
+				TemplateFile string `json:"templateFile"`
+			} `json:"properties"`
+		} `json:"artifacts"`
 	}
 	if err := readJSON(filepath.Join(directory, "manifest.json"), &manifest); err != nil {
 		return Template{}, fmt.Errorf("%w; run `make synth` first", err)
@@ -75,7 +77,7 @@ func (t Template) properties(id string, into any) error {
 	if err != nil {
 		return fmt.Errorf("resource %s: %w", id, err)
 	}
-	text, _ := json.Marshal(resolved) // It was decoded from JSON.
+	text, _ := json.Marshal(resolved, json.Deterministic(true)) // It was decoded from JSON.
 	if err := json.Unmarshal(text, into); err != nil {
 		return fmt.Errorf("resource %s: %w", id, err)
 	}

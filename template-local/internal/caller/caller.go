@@ -3,11 +3,10 @@ package caller
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"net/url"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/workflowapi"

@@ -3,13 +3,12 @@ package demo
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/billing"
 	"github.com/codegen/codegen/internal/rows"

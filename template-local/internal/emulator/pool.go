@@ -5,7 +5,8 @@ package emulator
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"log"
 	"net/http"
@@ -71,7 +72,7 @@ func (p *Pool) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 			return nil, err
 		}
 		status, body, err := c.post(ctx, payload)
-		if err == nil && status == http.StatusOK && json.Valid(body) {
+		if err == nil && status == http.StatusOK && jsontext.Value(body).IsValid() {
 			p.release(c)
 			return outcome(body)
 		}

@@ -3,7 +3,7 @@
 package stack_test
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,7 +15,11 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-type numbered struct{ ID, Code, Error string }
+type numbered struct {
+	ID    string `json:"id"`
+	Code  string `json:"code"`
+	Error string `json:"error"`
+}
 
 func TestExampleStateMachine(t *testing.T) {
 	var allocations atomic.Int64

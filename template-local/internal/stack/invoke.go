@@ -1,7 +1,7 @@
 package stack
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +37,7 @@ func (s *Stack) serveInvoke(w http.ResponseWriter, r *http.Request, name string)
 	if len(payload) == 0 {
 		payload = []byte("{}")
 	}
-	if err != nil || !json.Valid(payload) {
+	if err != nil || !jsontext.Value(payload).IsValid() {
 		refuseAs(w, http.StatusBadRequest, "InvalidRequestContentException", "Could not parse request body into json")
 		return
 	}

@@ -3,7 +3,7 @@
 package stack_test
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -36,6 +36,7 @@ func (s stepFunctions) execute(t *testing.T, definition, input string) (output, 
 	}
 
 	var state struct{ StateMachineArn, ExecutionArn, Status, Output string }
+	anyCase := json.MatchCaseInsensitiveNames(true)
 	call := func(action string, request map[string]string) string {
 		t.Helper()
 		// moto picks the service and the region from the signature's scope.
@@ -43,7 +44,7 @@ func (s stepFunctions) execute(t *testing.T, definition, input string) (output, 
 		reply := s.Do(t, "POST /", string(must(json.Marshal(request))(t)),
 			"Content-Type: application/x-amz-json-1.0", "X-Amz-Target: AWSStepFunctions."+action,
 			"Authorization: AWS4-HMAC-SHA256 Credential="+scope+", SignedHeaders=host, Signature=0")
-		if err := json.Unmarshal([]byte(reply.Body), &state); err != nil || reply.Status != http.StatusOK {
+		if err := json.Unmarshal([]byte(reply.Body), &state, anyCase); err != nil || reply.Status != http.StatusOK {
 			t.Fatalf("%s: %d %s", action, reply.Status, reply.Body)
 		}
 		return reply.Body

@@ -3,10 +3,9 @@ package stack
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/codegen/codegen/internal/task"
 	"github.com/codegen/codegen/template-local/internal/assembly"

@@ -1,7 +1,7 @@
 package stack
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"io/fs"
 	"net/http"
 )
@@ -10,8 +10,10 @@ const getSecretValue = "secretsmanager.GetSecretValue"
 
 // serveSecret reads the file at each call, so that a secret can be added while the stack runs.
 func (s *Stack) serveSecret(w http.ResponseWriter, r *http.Request) {
-	var request struct{ SecretID string }
-	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxPayload)).Decode(&request) != nil {
+	var request struct {
+		SecretID string `json:"SecretId"`
+	}
+	if json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxPayload), &request) != nil {
 		refuseAs(w, http.StatusBadRequest, "InvalidRequestException", "The body is not JSON")
 		return
 	}
