@@ -93,7 +93,7 @@ func Failure(err error) Response {
 	failure := codegen.AsError(err)
 	// With invalid UTF-8 replaced, and a rule that has compiled, this cannot fail.
 	body, _ := json.Marshal(envelope{Code: int(failure.Code), Msg: failure.Message, Data: failure.Collision}, jsontext.AllowInvalidUTF8(true))
-	response := Response{Status: statusOf(failure.Code), Headers: jsonHeaders, Body: string(body), Outcome: Outcome{Err: failure}}
+	response := Response{Status: statusOf(failure.Code), Headers: jsonHeaders, Body: string(body), Err: failure}
 	switch response.Status {
 	case http.StatusUnauthorized:
 		return response.withHeader("Www-Authenticate", "Bearer")

@@ -117,8 +117,8 @@ func list[T any](f fixture, target string) (all []T) {
 
 func sale(orderNo string, total, cost any) billing.Submission {
 	return billing.Submission{
-		OrderID: billing.OrderID{OrderType: "sale", OrderNo: orderNo},
-		Data:    jsontext.Value(fmt.Sprintf(`{"buyer":%q,"cost":%#v,"total":%#v}`, private, cost, total)),
+		OrderType: "sale", OrderNo: orderNo,
+		Data: jsontext.Value(fmt.Sprintf(`{"buyer":%q,"cost":%#v,"total":%#v}`, private, cost, total)),
 	}
 }
 

@@ -116,7 +116,7 @@ func (w workload) checkAudit(c *cluster, numbers []int) {
 func (w workload) draw(seed uint64) (orders []order) {
 	random := rand.New(rand.NewPCG(seed, callerCount+1))
 	for len(orders) < w.orders {
-		o, racers := order{Request: codegen.Request{RuleCode: w.ruleCode}}, 1
+		o, racers := order{RuleCode: w.ruleCode}, 1
 		if random.IntN(4) == 0 {
 			o.Count = 1 + random.IntN(20)
 		}
@@ -159,7 +159,7 @@ func (w workload) distinctNumbers(t *testing.T, orders []order, received [][]int
 // next takes one more number.
 func (w workload) next(c *cluster) (number int) {
 	c.share(1, func(caller caller, _ int) error {
-		numbers, err := caller.place(order{Request: codegen.Request{RuleCode: w.ruleCode, IdempotencyKey: "next"}})
+		numbers, err := caller.place(order{RuleCode: w.ruleCode, IdempotencyKey: "next"})
 		if err == nil {
 			number = numbers[0]
 		}

@@ -38,7 +38,7 @@ func (w *worker) offer(ctx context.Context, record connector.Record, readAt rows
 
 // about is the job of one of a window's records.
 func (j *job) about(id string) job {
-	return job{Shop: j.Shop, Snapshot: j.Snapshot, Type: j.Type, Rerun: j.Rerun, OrderID: id, window: window{By: j.By}}
+	return job{Shop: j.Shop, Snapshot: j.Snapshot, Type: j.Type, Rerun: j.Rerun, OrderID: id, By: j.By}
 }
 
 func (w *worker) spawnOrder(ctx context.Context, o *storedOrder) error {

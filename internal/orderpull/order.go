@@ -173,7 +173,7 @@ func (w *worker) feed(ctx context.Context, o *Order) error {
 		return failure.Permanent.Errorf(failure.Settings, "the stream feeds billing, which is off")
 	}
 	_, err := w.billing.Submit(ctx, o.Tenant, billing.Submission{
-		OrderID: billing.OrderID{OrderType: feed.OrderType, OrderNo: o.Number}, Version: codegen.Int(o.Revision), Data: o.Data,
+		OrderType: feed.OrderType, OrderNo: o.Number, Version: codegen.Int(o.Revision), Data: o.Data,
 	})
 	if errors.Is(err, codegen.ErrBadRequest) {
 		return failure.Permanent.Errorf(failure.Refused, "billing refused the order: %v", err)

@@ -83,10 +83,9 @@ func (e *Engine) Add(ctx context.Context, spec Spec) (bool, error) {
 	}
 	now := e.Time()
 	row := rows.New[stored](e.Table, taskKey(e.Workflow, spec.Tenant, spec.ID))
-	row.Value = stored{Workflow: e.Workflow, Tenant: spec.Tenant, KeptFor: e.KeepDays, Task: Task{
+	row.Value = stored{Workflow: e.Workflow, Tenant: spec.Tenant, KeptFor: e.KeepDays,
 		ID: spec.ID, Kind: spec.Kind, Parent: spec.Parent, Group: spec.Group, Settings: settings,
-		State: Pending, DueTime: now, CreateTime: now, UpdateTime: now,
-	}}
+		State: Pending, DueTime: now, CreateTime: now, UpdateTime: now}
 	if spec.Failed != nil {
 		row.Value.record(now, spec.Failed)
 		row.Value.stop(Parked, now)

@@ -77,7 +77,7 @@ func deletion(c *catalog, id Int) (*save, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &save{Rule: current.Rule, saveHeader: saveHeader{Deleted: true}}, nil
+	return &save{Rule: current.Rule, Deleted: true}, nil
 }
 
 // saveRule returns the rule of the save that draft returns, once it is committed.
