@@ -84,7 +84,7 @@ test-dynamodb-local:
 	$(MAKE) test DYNAMODB_ENDPOINT=http://127.0.0.1:$(DYNAMODB_LOCAL_PORT)
 
 bench: $(NODE_TOOLS)
-	$(OFFLINE_AWS) go run ./internal/bench
+	$(OFFLINE_AWS) go run ./test/bench
 
 # Writes cdk.out/ with the example and a sample zone, which deploy never uses. cdk
 # asks AWS for the account even here, so it gets an endpoint where nothing listens.

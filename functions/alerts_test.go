@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/logging/logtest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/logtest"
 )
 
 // testAlerts uses up a rule with one digit, and takes the log to functions/alert.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamotest"
-	"github.com/codegen/codegen/internal/gateway/gatewaytest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/gatewaytest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -5,9 +5,9 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/codegen/codegen/internal/dynamotest"
-	"github.com/codegen/codegen/internal/function/functiontest"
-	"github.com/codegen/codegen/internal/logging/logtest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/functiontest"
+	"github.com/codegen/codegen/internal/testkit/logtest"
 )
 
 // runtimeAPI is a running function and its log.

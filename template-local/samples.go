@@ -4,7 +4,7 @@ package samples
 import (
 	_ "embed"
 
-	"github.com/codegen/codegen/internal/strictjson"
+	"github.com/codegen/codegen/internal/input/strictjson"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

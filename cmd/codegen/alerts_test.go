@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/logging/logtest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/logtest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

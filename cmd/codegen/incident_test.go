@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/codegen/codegen/internal/apitest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/apitest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
 )
 
 var seed = flag.Uint64("seed", 1, "seed of the kill test's requests and delays")

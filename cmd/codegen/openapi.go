@@ -1,3 +1,3 @@
 package main
 
-import _ "github.com/codegen/codegen/internal/openapi" // Supplies the API's OpenAPI document.
+import _ "github.com/codegen/codegen/internal/api/openapi" // Supplies the API's OpenAPI document.

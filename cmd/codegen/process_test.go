@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamotest"
-	"github.com/codegen/codegen/internal/logging/logtest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/logtest"
 )
 
 // program runs the real binary.

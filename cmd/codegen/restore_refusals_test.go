@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

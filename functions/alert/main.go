@@ -7,9 +7,9 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"github.com/codegen/codegen/internal/alert"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/logging"
+	"github.com/codegen/codegen/internal/observe/alert"
+	"github.com/codegen/codegen/internal/observe/logging"
 )
 
 func main() {

@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/billing"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/workflowhost"
+	"github.com/codegen/codegen/internal/workflow/billing"
+	"github.com/codegen/codegen/internal/workflow/workflowhost"
 )
 
 func main() {

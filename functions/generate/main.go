@@ -8,13 +8,13 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/function"
-	"github.com/codegen/codegen/internal/logging"
+	"github.com/codegen/codegen/internal/lambda/wiring"
+	"github.com/codegen/codegen/internal/observe/logging"
 )
 
 func main() {
 	log := logging.ForLambda()
-	handler, err := function.Handler(log, api.RightGenerate)
+	handler, err := wiring.Handler(log, api.RightGenerate)
 	if err != nil {
 		log.Error("cannot start", "error", err)
 		os.Exit(1)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/orderpull"
-	"github.com/codegen/codegen/internal/workflowhost"
+	"github.com/codegen/codegen/internal/workflow/orderpull"
+	"github.com/codegen/codegen/internal/workflow/workflowhost"
 )
 
 func main() {

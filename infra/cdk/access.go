@@ -7,19 +7,19 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/keyspace"
 )
 
 const (
-	saves    = codegen.SavePartitions
-	rules    = codegen.RulePartitions
-	markers  = codegen.MarkerPartitions
-	counters = codegen.CounterPartitions
-	ledger   = codegen.LedgerPartitions
-	claims   = codegen.ClaimPartitions
-	alerts   = codegen.AlertPartitions
-	voids    = codegen.VoidPartitions
-	lineage  = codegen.LineagePartitions
+	saves    = keyspace.Saves
+	rules    = keyspace.Rules
+	markers  = keyspace.Markers
+	counters = keyspace.Counters
+	ledger   = keyspace.Ledgers
+	claims   = keyspace.Requests
+	alerts   = keyspace.Alerts
+	voids    = keyspace.Voids
+	lineage  = keyspace.Lineage
 )
 
 // permission allows one DynamoDB action on some kinds of item.

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/metrics"
+	"github.com/codegen/codegen/internal/observe/metrics"
 )
 
 const runbook = "https://" + lambdabuild.Module + "/blob/main/docs/operations.md"

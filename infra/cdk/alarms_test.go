@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/metrics"
+	"github.com/codegen/codegen/internal/observe/metrics"
 )
 
 func ours(name string) string {

@@ -7,8 +7,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/alert"
 	"github.com/codegen/codegen/internal/envname"
+	"github.com/codegen/codegen/internal/observe/alert"
 )
 
 const readSecret = "secretsmanager:GetSecretValue"

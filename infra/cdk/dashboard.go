@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/interfaces/interfacesawscloudwatch"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/codegen/codegen/internal/metrics"
+	"github.com/codegen/codegen/internal/observe/metrics"
 )
 
 const dashboardWidth = 24

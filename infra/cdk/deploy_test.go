@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 )
 
 // moto skips HTTP APIs and alarms, so this shows only that the packaging works.

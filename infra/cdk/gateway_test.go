@@ -14,7 +14,7 @@ import (
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 var allRoutes = slices.Concat(api.Routes(), workflowapi.Billing.Routes(), workflowapi.OrderPull.Routes())

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 )
 
 // codeBlock returns the first block of a language in a page of the docs.

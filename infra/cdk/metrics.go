@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 
-	"github.com/codegen/codegen/internal/metrics"
+	"github.com/codegen/codegen/internal/observe/metrics"
 )
 
 // gatewayThrottles is counted from the access log, since an HTTP API's own

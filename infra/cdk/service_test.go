@@ -15,9 +15,9 @@ import (
 	"github.com/codegen/codegen/infra/cdk"
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
 	"github.com/codegen/codegen/infra/cdk/stack"
-	"github.com/codegen/codegen/internal/alert"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/observe/alert"
+	"github.com/codegen/codegen/internal/store/keyspace"
 )
 
 func TestTheTableIsProtected(t *testing.T) {
@@ -125,7 +125,7 @@ func TestGenerateCannotWriteARule(t *testing.T) {
 		case "dynamodb:GetItem", "dynamodb:Query":
 		case "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem":
 			writes++
-			for _, prefix := range []string{codegen.RulePartitions, codegen.SavePartitions, codegen.LineagePartitions, "*"} {
+			for _, prefix := range []string{keyspace.Rules, keyspace.Saves, keyspace.Lineage, "*"} {
 				if strings.Contains(statement, `"`+prefix) {
 					t.Errorf("generate may write to %s: %s", prefix, statement)
 				}

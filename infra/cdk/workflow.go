@@ -13,12 +13,12 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/alert"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/rows"
-	"github.com/codegen/codegen/internal/rows/dynamorows"
-	"github.com/codegen/codegen/internal/task"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/observe/alert"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/internal/workflow/rowstore/dynamorows"
+	"github.com/codegen/codegen/internal/workflow/task"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 // Workflow is a function with routes on the service's API, and a state machine
@@ -92,7 +92,7 @@ func (s *Service) newWorkflowTable() awsdynamodb.ITable {
 		SortKey:             textKey(dynamorows.SortKey),
 		TimeToLiveAttribute: new(dynamorows.ExpiresAttribute),
 	})
-	for _, index := range rows.Indexes {
+	for _, index := range rowstore.Indexes {
 		name, rank := dynamorows.IndexKeys(index)
 		table.AddGlobalSecondaryIndex(&awsdynamodb.GlobalSecondaryIndexProps{
 			IndexName:        new(string(index)),

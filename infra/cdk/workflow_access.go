@@ -5,7 +5,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/rows"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
 )
 
 // The partitions of the workflows' table. The workflows' own packages are too
@@ -45,7 +45,7 @@ var billingIntake = []permission{
 func grantRows(function awslambda.Function, table awsdynamodb.ITable, permissions []permission) {
 	grantItems(function, table.TableArn(), permissions)
 	// AWS does not document which key leads in a query on an index, and these hold only keys and labels.
-	for _, index := range rows.Indexes {
+	for _, index := range rowstore.Indexes {
 		allow(function, "dynamodb:Query", new(*table.TableArn()+"/index/"+string(index)))
 	}
 	grantKey(function, table)

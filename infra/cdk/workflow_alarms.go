@@ -5,8 +5,8 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 
-	"github.com/codegen/codegen/internal/metrics"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/observe/metrics"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 // monitorParkedTasks serves both workflows, which share the metric.

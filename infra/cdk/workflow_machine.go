@@ -12,8 +12,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/codegen/codegen/internal/task"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/workflow/task"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 // lastRound is the time that an execution has after the next tick has taken

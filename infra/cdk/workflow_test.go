@@ -14,12 +14,12 @@ import (
 
 	"github.com/codegen/codegen/infra/cdk"
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/alert"
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/rows/dynamorows"
-	"github.com/codegen/codegen/internal/task"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/observe/alert"
+	"github.com/codegen/codegen/internal/workflow/rowstore/dynamorows"
+	"github.com/codegen/codegen/internal/workflow/task"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 // workflows holds each one's package, by the start of its logical ids.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/logging"
-	"github.com/codegen/codegen/internal/strictjson"
+	"github.com/codegen/codegen/internal/input/strictjson"
+	"github.com/codegen/codegen/internal/observe/logging"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

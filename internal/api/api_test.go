@@ -11,9 +11,10 @@ import (
 	"testing/synctest"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/logging"
-	"github.com/codegen/codegen/internal/memstore"
+	"github.com/codegen/codegen/internal/observe/logging"
+	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func newAPI(t *testing.T, store codegen.Store, rights ...api.Right) (*api.API, *strings.Builder) {
@@ -66,9 +67,9 @@ type brokenStore struct {
 	fail func() error
 }
 
-func (s brokenStore) Get(context.Context, codegen.Key) ([]byte, error) { return nil, s.fail() }
+func (s brokenStore) Get(context.Context, driver.Key) ([]byte, error) { return nil, s.fail() }
 
-func (s brokenStore) Query(context.Context, codegen.Query) ([]codegen.Record, bool, error) {
+func (s brokenStore) Query(context.Context, driver.Query) ([]driver.Record, bool, error) {
 	return nil, false, s.fail()
 }
 
@@ -79,7 +80,7 @@ func TestCausesGoToTheLogOnly(t *testing.T) {
 		status int
 	}{
 		"permanent": {func() error { return errors.New(secret + "\nlevel=INFO msg=forged") }, 500},
-		"transient": {func() error { return fmt.Errorf("%w: %s", codegen.ErrTransient, secret) }, 503},
+		"transient": {func() error { return fmt.Errorf("%w: %s", driver.ErrTransient, secret) }, 503},
 		"panic":     {func() error { panic(secret) }, 500},
 	} {
 		t.Run(name, func(t *testing.T) {

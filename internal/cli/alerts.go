@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/alert"
-	"github.com/codegen/codegen/internal/alert/alertlog"
 	"github.com/codegen/codegen/internal/envname"
+	"github.com/codegen/codegen/internal/observe/alert"
+	"github.com/codegen/codegen/internal/observe/alertlog"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

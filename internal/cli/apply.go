@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/rulefile"
+	"github.com/codegen/codegen/internal/cli/rulefile"
 )
 
 func newRulesApplyCommand() *cobra.Command {

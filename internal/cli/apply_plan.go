@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/rulefile"
+	"github.com/codegen/codegen/internal/cli/rulefile"
+	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

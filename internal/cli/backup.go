@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/codegen/codegen/internal/cli/newfile"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/newfile"
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/terminal"
-	"github.com/codegen/codegen/internal/workflowtest"
+	"github.com/codegen/codegen/internal/cli/terminal"
+	"github.com/codegen/codegen/internal/testkit/workflowtest"
 )
 
 const planYAML = `orderType: sale

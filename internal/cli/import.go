@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/codegen/codegen/internal/cli/javaimport"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/javaimport"
 )
 
 type importFlags struct {

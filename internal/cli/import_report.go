@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/javaimport"
+	"github.com/codegen/codegen/internal/cli/javaimport"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

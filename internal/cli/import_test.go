@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	javaRules     = "../javaimport/testdata/rules-batch.tsv"
-	javaSequences = "../javaimport/testdata/sequences-batch.tsv"
+	javaRules     = "javaimport/testdata/rules-batch.tsv"
+	javaSequences = "javaimport/testdata/sequences-batch.tsv"
 )
 
 // cutOver is a `codegen serve` with no rules, in another zone than the Java service's.

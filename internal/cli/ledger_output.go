@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/codegen/codegen/internal/ledgercsv"
-	"github.com/codegen/codegen/internal/terminal"
+	"github.com/codegen/codegen/internal/api/ledgercsv"
+	"github.com/codegen/codegen/internal/cli/terminal"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

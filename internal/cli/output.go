@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/codegen/codegen/internal/rulefile"
-	"github.com/codegen/codegen/internal/terminal"
+	"github.com/codegen/codegen/internal/cli/rulefile"
+	"github.com/codegen/codegen/internal/cli/terminal"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/rulefile"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/cli/rulefile"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 func init() { register(newPullCommand) }

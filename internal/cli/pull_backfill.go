@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 type backfillRequest struct {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/shoptest"
-	"github.com/codegen/codegen/internal/task"
+	"github.com/codegen/codegen/internal/testkit/shoptest"
+	"github.com/codegen/codegen/internal/workflow/task"
 )
 
 type shopStack struct {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/rulefile"
+	"github.com/codegen/codegen/internal/cli/rulefile"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

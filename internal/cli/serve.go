@@ -14,7 +14,7 @@ import (
 	"github.com/codegen/codegen/internal/api"
 	webconsole "github.com/codegen/codegen/internal/console"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/logging"
+	"github.com/codegen/codegen/internal/observe/logging"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"

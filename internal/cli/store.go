@@ -11,6 +11,7 @@ import (
 
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore/dynamoconfig"
 )
@@ -86,8 +87,8 @@ func (f *storeFlags) openTable(ctx context.Context) (*dynamostore.Store, error) 
 	}
 	// One read shows a missing table, region or permission now, rather than
 	// to the first caller.
-	_, err = store.Get(ctx, codegen.Key{Partition: "ready", Sort: "ready"})
-	if err != nil && !errors.Is(err, codegen.ErrNoItem) {
+	_, err = store.Get(ctx, driver.Key{Partition: "ready", Sort: "ready"})
+	if err != nil && !errors.Is(err, driver.ErrNoItem) {
 		return nil, err
 	}
 	return store, nil

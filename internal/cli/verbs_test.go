@@ -9,8 +9,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/codegen/codegen/internal/terminal"
+	"github.com/codegen/codegen/internal/cli/terminal"
+	"github.com/codegen/codegen/internal/store/keyspace"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func TestAnInvoicesLife(t *testing.T) {
@@ -74,8 +76,8 @@ type forgetful struct {
 	hide *atomic.Bool
 }
 
-func (f forgetful) Query(ctx context.Context, query codegen.Query) ([]codegen.Record, bool, error) {
-	if f.hide.Load() && strings.HasPrefix(query.Partition, codegen.LedgerPartitions) {
+func (f forgetful) Query(ctx context.Context, query driver.Query) ([]driver.Record, bool, error) {
+	if f.hide.Load() && strings.HasPrefix(query.Partition, keyspace.Ledgers) {
 		return nil, false, nil
 	}
 	return f.Store.Query(ctx, query)

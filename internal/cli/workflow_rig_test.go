@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/codegen/codegen/internal/billing"
-	"github.com/codegen/codegen/internal/gateway/gatewaytest"
-	"github.com/codegen/codegen/internal/orderpull"
-	"github.com/codegen/codegen/internal/ruletest"
-	"github.com/codegen/codegen/internal/workflowtest"
+	"github.com/codegen/codegen/internal/testkit/gatewaytest"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
+	"github.com/codegen/codegen/internal/testkit/workflowtest"
+	"github.com/codegen/codegen/internal/workflow/billing"
+	"github.com/codegen/codegen/internal/workflow/orderpull"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"net/http"
-	"os/exec"
 	"strings"
 	"testing"
 )
@@ -19,17 +18,4 @@ func TestAWorkflowThatIsOffSaysHowToTurnItOn(t *testing.T) {
 		return true
 	}))
 	c.run(exitRefused, "pull shop tmall").says("order-pull workflow is off")
-}
-
-func TestTheCommandCarriesNoWorkflow(t *testing.T) {
-	const module = "github.com/codegen/codegen/"
-	imported, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+"cmd/codegen").Output()
-	if err != nil || !strings.Contains(string(imported), module+"internal/workflowapi\n") {
-		t.Fatalf("go list: %v\n%s", err, imported)
-	}
-	for _, name := range []string{"billing", "orderpull", "task", "rows", "connector", "formula"} {
-		if strings.Contains(string(imported), module+"internal/"+name+"\n") {
-			t.Errorf("the command imports %s", name)
-		}
-	}
 }

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/cookbook"
+	"github.com/codegen/codegen/internal/console/cookbook"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/codegen"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/console"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/server/servertest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/servertest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/ledgercsv"
+	"github.com/codegen/codegen/internal/api/ledgercsv"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/codegen"
 )

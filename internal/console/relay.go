@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
 )

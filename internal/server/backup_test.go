@@ -11,6 +11,7 @@ import (
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const getBackup = "GET /backup HTTP/1.1\r\nHost: localhost\r\n\r\n"
@@ -22,7 +23,7 @@ func backupHandler(t *testing.T, token string) *server.Handler {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = store.Close() })
-	large := codegen.Record{Key: codegen.Key{Partition: "p", Sort: "s"}, Value: bytes.Repeat([]byte("x"), 300<<10)}
+	large := driver.Record{Key: driver.Key{Partition: "p", Sort: "s"}, Value: bytes.Repeat([]byte("x"), 300<<10)}
 	if err := store.Put(t.Context(), large); err != nil {
 		t.Fatal(err)
 	}

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/apitest"
 	"github.com/codegen/codegen/internal/server"
+	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

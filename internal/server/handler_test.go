@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/apitest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -18,10 +18,10 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/memstore"
 	"github.com/codegen/codegen/internal/server"
-	"github.com/codegen/codegen/internal/server/servertest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/servertest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

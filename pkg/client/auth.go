@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
-	"github.com/codegen/codegen/internal/outbound"
+	"github.com/codegen/codegen/internal/network/outbound"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

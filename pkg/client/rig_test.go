@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
 	"github.com/codegen/codegen/internal/server"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
 )

@@ -5,6 +5,9 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/bits"
+
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // AlertKind says how full a counter is.
@@ -45,7 +48,7 @@ func (s *source) watch(ctx context.Context) {
 	}
 
 	// With the limits in the mark, raising one arms the alerts again.
-	mark := Key{AlertPartitions + s.rule.name.String(), fmt.Sprintf("%s#%s#%d#%d", s.counter.key.Sort, kind, s.layout.sequence.last, rule.TotalLength)}
+	mark := driver.Key{keyspace.Alerts + s.rule.name.String(), fmt.Sprintf("%s#%s#%d#%d", s.counter.key.Sort, kind, s.layout.sequence.last, rule.TotalLength)}
 	if previous := s.counter.alerted.Swap(&mark); previous != nil && *previous == mark {
 		return
 	}

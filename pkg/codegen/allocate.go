@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // crowdedBackoff starts the waits 64 times as long when a counter is throttled or
@@ -38,7 +40,7 @@ type ticket struct {
 	// waitedAt is the floor at which the ticket last waited for a fold.
 	waitedAt *int64
 	// bookmark is where a long search for a claim's entry notes how far it got.
-	bookmark *Key
+	bookmark *driver.Key
 }
 
 // allocate returns the ticket's numbers, or errNoRoom.
@@ -49,10 +51,10 @@ func (c *counter) allocate(ctx context.Context, t *ticket) (span, error) {
 		switch {
 		case err == nil:
 			return c.added(ctx, t, state), nil
-		case errors.Is(err, ErrTransient):
+		case errors.Is(err, driver.ErrTransient):
 			t.shared, t.throttled = true, true
 			failures++
-		case errors.Is(err, ErrConditionFailed):
+		case errors.Is(err, driver.ErrConditionFailed):
 			failures = 0
 		default:
 			return span{}, err
@@ -72,12 +74,12 @@ func (c *counter) allocate(ctx context.Context, t *ticket) (span, error) {
 	}
 }
 
-func (c *counter) addition(t *ticket) Addition {
-	return Addition{Entry: t.entry, Count: t.count, MaxFloor: t.base, MaxN: t.last - t.count, Capacity: c.capacity}
+func (c *counter) addition(t *ticket) driver.Addition {
+	return driver.Addition{Entry: t.entry, Count: t.count, MaxFloor: t.base, MaxN: t.last - t.count, Capacity: c.capacity}
 }
 
 // added follows the write that applied a ticket, and returns its numbers.
-func (c *counter) added(ctx context.Context, t *ticket, state Counter) span {
+func (c *counter) added(ctx context.Context, t *ticket, state driver.Counter) span {
 	first, entries := c.wrote(state), len(state.Recent)
 	// A cold start is slow enough. It leaves the fold to the next step, unless
 	// others are writing too, who would soon fill the counter.
@@ -94,7 +96,7 @@ func (c *counter) added(ctx context.Context, t *ticket, state Counter) span {
 // readies the ticket and the counter for another try, or returns errNoRoom.
 func (c *counter) recover(ctx context.Context, t *ticket) (numbers span, found bool, err error) {
 	state, err := c.read(ctx)
-	if errors.Is(err, ErrNoItem) {
+	if errors.Is(err, driver.ErrNoItem) {
 		err = fmt.Errorf("counter %s %s has been removed from the store", c.key.Partition, c.key.Sort)
 	}
 	if err != nil {

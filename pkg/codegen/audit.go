@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // The lists in an Audit stop here, so that it fits a reply. Its counts do not.
@@ -86,7 +88,7 @@ func (g *Generator) Audit(ctx context.Context, ruleCode, resetKey, counterID str
 	})
 }
 
-func (e *engine) auditCounter(ctx context.Context, counter KeyedCounter, audit *CounterAudit) error {
+func (e *engine) auditCounter(ctx context.Context, counter driver.KeyedCounter, audit *CounterAudit) error {
 	audit.First, audit.Last = Int(counter.Start+1), Int(counter.N)
 	totals := map[LedgerKind]*Int{
 		KindIssued: &audit.Issued, KindImported: &audit.Issued, KindLeased: &audit.Leased,

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // book reads what one rule code has issued, under all its versions.
@@ -56,7 +58,7 @@ const firstCounters, mostCounters = 128, 32_768
 
 // storedCounter is a counter as it was read.
 type storedCounter struct {
-	KeyedCounter
+	driver.KeyedCounter
 	resetKey, id string
 }
 
@@ -70,12 +72,12 @@ func (b *book) countersIn(ctx context.Context, resetKey, counterID, afterID stri
 		}
 		key := b.name.counterKey(resetKey, counterID+afterID)
 		if counterID != "" {
-			if state, err := b.readCounter(ctx, key); !errors.Is(err, ErrNoItem) {
-				yield(storedCounter{KeyedCounter{key, state}, resetKey, counterID}, err)
+			if state, err := b.readCounter(ctx, key); !errors.Is(err, driver.ErrNoItem) {
+				yield(storedCounter{driver.KeyedCounter{key, state}, resetKey, counterID}, err)
 			}
 			return
 		}
-		query := Query{Partition: key.Partition, After: key.Sort, Limit: firstLimit}
+		query := driver.Query{Partition: key.Partition, After: key.Sort, Limit: firstLimit}
 		for more := true; more; query.Limit = min(4*query.Limit, mostCounters) {
 			var counters []storedCounter
 			var err error
@@ -93,8 +95,8 @@ func (b *book) countersIn(ctx context.Context, resetKey, counterID, afterID stri
 	}
 }
 
-func (e *engine) queryCounters(ctx context.Context, query Query) (counters []storedCounter, more bool, err error) {
-	var keyed []KeyedCounter
+func (e *engine) queryCounters(ctx context.Context, query driver.Query) (counters []storedCounter, more bool, err error) {
+	var keyed []driver.KeyedCounter
 	err = e.retry(ctx, func() (err error) {
 		keyed, more, err = e.store.Counters(ctx, query)
 		return err
@@ -122,7 +124,7 @@ const missingEntry entryKind = 0
 
 // entries yields a counter's entries in order, from the one that holds a
 // number. Numbers that have none come as a missingEntry.
-func (e *engine) entries(ctx context.Context, counter KeyedCounter, from int64) iter.Seq2[placedEntry, error] {
+func (e *engine) entries(ctx context.Context, counter driver.KeyedCounter, from int64) iter.Seq2[placedEntry, error] {
 	return func(yield func(placedEntry, error) bool) {
 		w := &entryWalk{next: max(from, counter.Start+1), last: counter.N, yield: yield}
 		if w.next <= counter.Floor {

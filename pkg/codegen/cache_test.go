@@ -10,10 +10,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var requestP = codegen.Request{RuleCode: "P"}
@@ -62,7 +63,7 @@ func TestAThawedProcessChecksItsRuleFirst(t *testing.T) {
 		warm.Pass(jump)
 		warm.Intercept(func(faultstore.Call) error { // the idle connection has died
 			warm.Intercept(nil)
-			return codegen.ErrTransient
+			return driver.ErrTransient
 		})
 		warm.Refuses(requestP, codegen.ErrRuleDisabled)
 	}
@@ -78,7 +79,7 @@ func TestLeasedNumbersServeWhileTheStoreIsDown(t *testing.T) {
 			ctx, cancel := context.WithTimeout(ctx, time.Second)
 			defer cancel()
 			<-ctx.Done()
-			return codegen.ErrTransient
+			return driver.ErrTransient
 		}}
 		g, err := codegen.New(silent, codegen.Options{TimeZone: "UTC", Logger: slog.New(slog.DiscardHandler)})
 		if err == nil {
@@ -122,7 +123,7 @@ func TestAFailedCheckDoesNotLetAnOldRuleTakeNumbers(t *testing.T) {
 		warm.Intercept(func(call faultstore.Call) error {
 			if deadConnections--; deadConnections >= 0 {
 				time.Sleep(time.Second)
-				return codegen.ErrTransient
+				return driver.ErrTransient
 			}
 			return call.Apply()
 		})

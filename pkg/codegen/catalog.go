@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // manageBudget, with a last requestBudget to commit in, stays within the
@@ -102,7 +104,7 @@ func (c *catalog) settle(ctx context.Context) (err error) {
 		}
 	}
 	if stands {
-		if err := c.engine.put(ctx, Record{Key: last.name.ruleKey(), Revision: last.Position, Value: last.encoded}); err != nil {
+		if err := c.engine.put(ctx, driver.Record{Key: last.name.ruleKey(), Revision: last.Position, Value: last.encoded}); err != nil {
 			return err
 		}
 		c.apply(last)

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"encoding/json/v2"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const seedBytes = 16
@@ -80,7 +82,7 @@ func (c *claim) ticket(s *source) *ticket {
 	if s.rule.leases() {
 		e.kind = claimedLeaseEntry
 	}
-	bookmark := Key{s.rule.name.claimKey(e.claim).Partition, hex.EncodeToString(c.Nonce)}
+	bookmark := driver.Key{s.rule.name.claimKey(e.claim).Partition, hex.EncodeToString(c.Nonce)}
 	// Anyone who repeats the key may send the entry too.
 	return &ticket{entry: e.encode(), count: c.Count, base: c.Base, last: s.last, shared: c.Key != "", bookmark: &bookmark}
 }
@@ -88,7 +90,7 @@ func (c *claim) ticket(s *source) *ticket {
 // storedClaim keeps the bytes that a conditional delete needs.
 type storedClaim struct {
 	claim
-	key   Key
+	key   driver.Key
 	value []byte
 }
 
@@ -97,7 +99,7 @@ func (c *claim) encode(rule ruleName) (*storedClaim, error) {
 	return &storedClaim{claim: *c, key: rule.claimKey(c.address()), value: value}, err
 }
 
-func decodeClaim(key Key, value []byte) (*storedClaim, error) {
+func decodeClaim(key driver.Key, value []byte) (*storedClaim, error) {
 	stored := &storedClaim{key: key, value: value}
 	return stored, json.Unmarshal(value, &stored.claim)
 }
@@ -107,7 +109,7 @@ func (e *engine) findClaim(ctx context.Context, rule ruleName, idempotencyKey st
 	return e.readClaim(ctx, rule.claimKey(addressOf([]byte(idempotencyKey))))
 }
 
-func (e *engine) readClaim(ctx context.Context, key Key) (*storedClaim, error) {
+func (e *engine) readClaim(ctx context.Context, key driver.Key) (*storedClaim, error) {
 	value, err := e.get(ctx, key)
 	if value == nil {
 		return nil, err
@@ -136,5 +138,5 @@ func (e *engine) stakeEncoded(ctx context.Context, c *storedClaim) (*storedClaim
 
 // withdraw frees the key of a claim whose ticket can never be applied.
 func (e *engine) withdraw(ctx context.Context, c *storedClaim) error {
-	return ignoring(ErrConditionFailed, e.retry(ctx, func() error { return e.store.Delete(ctx, c.key, c.value) }))
+	return ignoring(driver.ErrConditionFailed, e.retry(ctx, func() error { return e.store.Delete(ctx, c.key, c.value) }))
 }

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -70,7 +71,7 @@ func TestAThrottledWriteWaitsOnceForAFoldThatIsDue(t *testing.T) {
 		var calls []string
 		warm.Intercept(func(call faultstore.Call) error {
 			if calls = append(calls, call.Method); len(calls) == 1 {
-				return codegen.ErrTransient
+				return driver.ErrTransient
 			}
 			return call.Apply()
 		})

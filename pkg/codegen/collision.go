@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 // Collision is the evidence that comes with ErrMayRepeat.
@@ -92,7 +92,7 @@ func (c *clash) witness(today time.Time) (collision *Collision) {
 	if c.overlap == nil {
 		return nil
 	}
-	c.overlap.Witness(today, func(a, b *shape.Reading, near time.Time) bool {
+	c.overlap.Witness(today, func(a, b *automaton.Reading, near time.Time) bool {
 		firsts, seconds := c.draft.examples(a, near), c.other.examples(b, near)
 		collision = c.pair(firsts, seconds)
 		// Where a check digit came out otherwise, the other side may print that code too.
@@ -122,7 +122,7 @@ func (c *clash) pair(firsts, seconds []example) *Collision {
 
 func (v *version) examplesOf(code string, near time.Time) (examples []example) {
 	readings := 0
-	v.codes.Read(code, func(reading *shape.Reading) bool {
+	v.codes.Read(code, func(reading *automaton.Reading) bool {
 		examples, readings = append(examples, v.examples(reading, near)...), readings+1
 		return readings == 4
 	})
@@ -136,7 +136,7 @@ type example struct {
 }
 
 // examples returns the requests that a reading stands for, in up to two periods.
-func (v *version) examples(reading *shape.Reading, near time.Time) (examples []example) {
+func (v *version) examples(reading *automaton.Reading, near time.Time) (examples []example) {
 	for _, wall := range reading.Dates(near) {
 		f, printed, err := v.reprint(reading, wall)
 		bizDate, exists := v.bizDate(wall)

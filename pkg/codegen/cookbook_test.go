@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/cookbook"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
-	"github.com/codegen/codegen/internal/strictjson"
+	"github.com/codegen/codegen/internal/console/cookbook"
+	"github.com/codegen/codegen/internal/input/strictjson"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

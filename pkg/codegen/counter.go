@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // sightingLife is how long a counter's last known value serves as a base. An
@@ -19,13 +21,13 @@ const neverWritten = math.MaxInt64
 // needed for safety, so it may be evicted, or exist twice.
 type counter struct {
 	engine   *engine
-	key      Key
+	key      driver.Key
 	capacity int
 	block    block
 	// lastVersion is the rule version of the newest entry that was read.
 	lastVersion atomic.Int64
 	// alerted is the mark of the last alert that this process dealt with.
-	alerted atomic.Pointer[Key]
+	alerted atomic.Pointer[driver.Key]
 
 	mu sync.Mutex
 	// n is a value that the counter has had, seen at seenAt.
@@ -37,7 +39,7 @@ type counter struct {
 	busy bool
 }
 
-func (e *engine) counter(key Key) *counter {
+func (e *engine) counter(key driver.Key) *counter {
 	if known, ok := e.counters.Get(key); ok {
 		return known
 	}
@@ -69,17 +71,17 @@ func (c *counter) base(ctx context.Context) (int64, error) {
 }
 
 // create returns the counter's value, whoever created it.
-func (c *counter) create(ctx context.Context, state Counter) (int64, error) {
+func (c *counter) create(ctx context.Context, state driver.Counter) (int64, error) {
 	err := c.engine.retry(ctx, func() error { return c.engine.store.CreateCounter(ctx, c.key, state) })
 	if err == nil {
 		c.saw(state.N)
-	} else if errors.Is(err, ErrConditionFailed) {
+	} else if errors.Is(err, driver.ErrConditionFailed) {
 		state, err = c.read(ctx)
 	}
 	return state.N, err
 }
 
-func (c *counter) read(ctx context.Context) (Counter, error) {
+func (c *counter) read(ctx context.Context) (driver.Counter, error) {
 	state, err := c.engine.readCounter(ctx, c.key)
 	if err != nil {
 		return state, err
@@ -91,7 +93,7 @@ func (c *counter) read(ctx context.Context) (Counter, error) {
 	return state, nil
 }
 
-func (e *engine) readCounter(ctx context.Context, key Key) (state Counter, err error) {
+func (e *engine) readCounter(ctx context.Context, key driver.Key) (state driver.Counter, err error) {
 	err = e.retry(ctx, func() (err error) {
 		state, err = e.store.Counter(ctx, key)
 		return err
@@ -106,7 +108,7 @@ func (c *counter) saw(n int64) {
 }
 
 // wrote reports whether the write was this process's first.
-func (c *counter) wrote(state Counter) (first bool) {
+func (c *counter) wrote(state driver.Counter) (first bool) {
 	c.saw(state.N)
 	c.mu.Lock()
 	defer c.mu.Unlock()

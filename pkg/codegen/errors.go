@@ -3,6 +3,8 @@ package codegen
 import (
 	"errors"
 	"fmt"
+
+	"github.com/codegen/codegen/internal/input/validate"
 )
 
 // ErrorCode is the number of a kind of failure, as the API reports it. Each is
@@ -83,11 +85,14 @@ func (e *Error) Is(target error) bool { return target == e.Code }
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// AsError returns the [*Error] in err's chain. Anything else becomes the cause
-// of an ErrInternal.
+// AsError returns the [*Error] in err's chain. An error of no known kind becomes
+// the cause of an ErrInternal.
 func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
+	}
+	if mistake, ok := errors.AsType[*validate.Error](err); ok {
+		return &Error{Code: ErrBadRequest, Message: mistake.Message}
 	}
 	return &Error{Code: ErrInternal, Message: "internal error; the service's log has the cause", Cause: err}
 }

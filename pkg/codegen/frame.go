@@ -5,7 +5,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/codegen/codegen/internal/datepattern"
+	"github.com/codegen/codegen/internal/format/datepattern"
 )
 
 // noOwnCounter is the id of a period's only counter.

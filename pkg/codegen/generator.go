@@ -13,6 +13,8 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // The most of each that a process keeps. What is evicted is read again.
@@ -22,6 +24,10 @@ const (
 	cachedCounters  = 50_000
 	cachedCatalogs  = 2_000
 )
+
+// Store is where a [Generator] keeps its rules and counters: a boltstore for one
+// process, or a dynamostore for any number of them. Package driver has the details.
+type Store = driver.Store
 
 // Options are the settings of a [Generator].
 type Options struct {
@@ -67,8 +73,8 @@ type engine struct {
 	storeIdentity storeIdentity
 
 	rules     *lru.Cache[ruleName, *cachedRule]
-	pastRules *lru.Cache[Key, *activeRule]
-	counters  *lru.Cache[Key, *counter]
+	pastRules *lru.Cache[driver.Key, *activeRule]
+	counters  *lru.Cache[driver.Key, *counter]
 	catalogs  *lru.Cache[string, *catalog]
 }
 
@@ -88,14 +94,14 @@ func New(store Store, options Options) (*Generator, error) {
 		random:    rand.Reader,
 		folding:   defaultFolding,
 		rules:     newCache[ruleName, *cachedRule](cachedRules),
-		pastRules: newCache[Key, *activeRule](cachedPastRules),
-		counters:  newCache[Key, *counter](cachedCounters),
+		pastRules: newCache[driver.Key, *activeRule](cachedPastRules),
+		counters:  newCache[driver.Key, *counter](cachedCounters),
 		catalogs:  newCache[string, *catalog](cachedCatalogs),
 	}
 	if e.testClock = e.now != nil; !e.testClock {
 		e.now = time.Now
 	}
-	if _, roomy := store.(RoomyStore); roomy {
+	if _, roomy := store.(driver.LargeCounterStore); roomy {
 		e.folding = roomyFolding
 	}
 	return &Generator{engine: e}, nil

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/codegen/codegen/internal/strictjson"
+	"github.com/codegen/codegen/internal/input/strictjson"
 )
 
 // Int is an integer that survives JavaScript: beyond 2^53 its JSON form is a

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // lateWrites is how long a request counts as still under way, so that it is
@@ -58,7 +60,7 @@ func (e *engine) claimFromCounter(ctx context.Context, s *source, o *order) (iss
 	if o.key != "" && s.counter.known() < 0 {
 		_, err := s.counter.base(ctx)
 		var rival *storedClaim
-		if errors.Is(err, ErrNoItem) {
+		if errors.Is(err, driver.ErrNoItem) {
 			rival, err = e.findClaim(ctx, s.rule.name, o.key)
 		}
 		if rival != nil || err != nil {
@@ -88,13 +90,13 @@ func (e *engine) stakeAndAllocate(ctx context.Context, s *source, c *claim) (num
 		return span{}, nil, err
 	}
 	t := c.ticket(s)
-	if joint, ok := e.store.(JointStore); ok {
-		state, err := joint.PutAndAdd(ctx, Record{Key: stored.key, Value: stored.value}, s.counter.key, s.counter.addition(t))
+	if joint, ok := e.store.(driver.JointStore); ok {
+		state, err := joint.PutAndAdd(ctx, driver.Record{Key: stored.key, Value: stored.value}, s.counter.key, s.counter.addition(t))
 		if err == nil {
 			return s.counter.added(ctx, t, state), nil, nil
 		}
 		// The two steps below find out what became of it, and finish it.
-		t.shared = t.shared || !errors.Is(err, ErrConditionFailed)
+		t.shared = t.shared || !errors.Is(err, driver.ErrConditionFailed)
 	}
 	stored, result, err := e.stakeEncoded(ctx, stored)
 	if result.rival != nil {

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/codegen/codegen/internal/wallclock"
+	"github.com/codegen/codegen/pkg/codegen/internal/wallclock"
 )
 
 // lane lends the front of a block to plain requests, which then need only the

@@ -6,13 +6,13 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 // language describes every code that the layout can print. It also finds the
 // faults of a rule that only its segments taken together have.
-func (l *layout) language() (*shape.Language, error) {
-	segments := make([][]*shape.Token, len(l.parts))
+func (l *layout) language() (*automaton.Language, error) {
+	segments := make([][]*automaton.Token, len(l.parts))
 	for i, part := range l.parts {
 		var err error
 		if segments[i], err = part.tokens(l); err != nil {
@@ -20,20 +20,22 @@ func (l *layout) language() (*shape.Language, error) {
 		}
 	}
 
-	language := &shape.Language{
+	language := &automaton.Language{
 		MaxLength: l.lengthLimit(), Period: l.sequence.period.resetKey.Fields(), FiscalMonth: time.Month(l.rule.FiscalYearStart),
 	}
 	for i, part := range l.parts {
-		if dependent, ok := part.(interface{ verify([][]*shape.Token) error }); ok {
+		if dependent, ok := part.(interface {
+			verify([][]*automaton.Token) error
+		}); ok {
 			if err := dependent.verify(segments); err != nil {
 				return nil, ErrBadRequest.Errorf("segments[%d].%v", i, err)
 			}
 		}
 		if i > 0 && l.separator != "" {
-			language.Parts = append(language.Parts, shape.Part{Token: shape.Literal(l.separator), Segment: shape.Separator})
+			language.Parts = append(language.Parts, automaton.Part{Token: automaton.Literal(l.separator), Segment: automaton.Separator})
 		}
 		for _, token := range segments[i] {
-			language.Parts = append(language.Parts, shape.Part{Token: token, Segment: i})
+			language.Parts = append(language.Parts, automaton.Part{Token: token, Segment: i})
 		}
 	}
 	return language, l.checkRoom(segments)
@@ -41,10 +43,10 @@ func (l *layout) language() (*shape.Language, error) {
 
 // checkRoom wants a counter's first code to fit on every date, so that a rule
 // is refused now and not in October.
-func (l *layout) checkRoom(segments [][]*shape.Token) error {
+func (l *layout) checkRoom(segments [][]*automaton.Token) error {
 	needed := (len(l.parts) - 1) * utf8.RuneCountInString(l.separator)
 	for i, part := range l.parts {
-		shortest, longest := shape.Lengths(segments[i])
+		shortest, longest := automaton.Lengths(segments[i])
 		switch part.(type) {
 		case datePart:
 			needed += longest
@@ -65,7 +67,7 @@ func describeLengths(shortest, longest int) string {
 	switch {
 	case shortest == longest:
 		return strconv.Itoa(shortest)
-	case longest > shape.MaxLength:
+	case longest > automaton.MaxLength:
 		return fmt.Sprint(shortest, " or more")
 	}
 	return fmt.Sprint(shortest, " to ", longest)
@@ -73,7 +75,7 @@ func describeLengths(shortest, longest int) string {
 
 // reprint returns the code that the request in a reading really gets. It differs
 // from the one that was read if that has a wrong check digit.
-func (l *layout) reprint(reading *shape.Reading, wall time.Time) (*frame, *assembly, error) {
+func (l *layout) reprint(reading *automaton.Reading, wall time.Time) (*frame, *assembly, error) {
 	params := Params{}
 	for i, part := range l.parts {
 		if field, ok := part.(interface{ readBack(string, Params) }); ok {

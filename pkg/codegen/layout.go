@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/codegen/codegen/internal/datepattern"
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/datepattern"
 )
 
 // layout is a compiled rule. It never changes.
@@ -32,7 +32,7 @@ type part interface {
 	print(f *frame) (string, error)
 	// tokens describes every text that the part can print, for proofs and
 	// parsing. An error starts with the name of the field at fault.
-	tokens(in *layout) ([]*shape.Token, error)
+	tokens(in *layout) ([]*automaton.Token, error)
 }
 
 // latePart is a segment that can be printed only once the number is known.

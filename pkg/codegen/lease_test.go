@@ -8,10 +8,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func TestChurnLeavesARangeUsable(t *testing.T) {
@@ -118,7 +119,7 @@ func TestNoStrictCallerWaitsPastItsBudget(t *testing.T) {
 		p.Next("P", "1")
 		p.Intercept(func(faultstore.Call) error {
 			time.Sleep(time.Second)
-			return codegen.ErrTransient
+			return driver.ErrTransient
 		})
 		began := time.Now()
 		var callers sync.WaitGroup

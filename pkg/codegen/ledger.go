@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -178,7 +180,7 @@ func (b *book) appendLines(ctx context.Context, lines []line, counter *storedCou
 
 // appendImported gives each voided number of an imported range a line of its own.
 func (b *book) appendImported(ctx context.Context, lines []line, whole line, limit int) ([]line, error) {
-	key := func(number int64) Key { return b.name.voidKey(whole.counter.resetKey, whole.counter.id, number) }
+	key := func(number int64) driver.Key { return b.name.voidKey(whole.counter.resetKey, whole.counter.id, number) }
 	voids, err := b.voids(ctx, key(whole.First-1), key(whole.Last))
 	ends := []int64{whole.Last}
 	for voided := range voids {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json/v2"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // retiredStore is stamped on the rules of a store that another has taken over.
@@ -93,7 +95,7 @@ func (e *engine) writeLineage(ctx context.Context, next lineage) error {
 	if err != nil {
 		return err
 	}
-	return e.put(ctx, Record{Key: lineageKey, Revision: next.Changes, Value: value})
+	return e.put(ctx, driver.Record{Key: lineageKey, Revision: next.Changes, Value: value})
 }
 
 // margin returns how many numbers the source's counter skips if it is new.
@@ -109,9 +111,9 @@ func (s *source) margin() (numbers int64, by string) {
 }
 
 // newCounter returns the state that the source's counter starts in.
-func (s *source) newCounter(ctx context.Context) (Counter, error) {
+func (s *source) newCounter(ctx context.Context) (driver.Counter, error) {
 	e, start := s.rule.engine, s.layout.sequence.first-1
-	state := Counter{Start: start, N: start, Floor: start}
+	state := driver.Counter{Start: start, N: start, Floor: start}
 	numbers, by := s.margin()
 	if numbers == 0 {
 		return state, nil

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // CountedCounters is how many counters a page's total counts at least, if there
@@ -88,7 +90,7 @@ func (b *book) visitNewest(ctx context.Context, query CounterQuery, left int, vi
 	if err != nil {
 		return err
 	}
-	downwards := Query{Partition: b.name.counterKey("", "").Partition, Descending: true}
+	downwards := driver.Query{Partition: b.name.counterKey("", "").Partition, Descending: true}
 	for ; ; afterID = "" {
 		if period != "" {
 			for counter, err := range b.countersIn(ctx, period, "", afterID, min(left, mostCounters)) {

@@ -6,9 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 type countingStore struct {
@@ -16,7 +17,7 @@ type countingStore struct {
 	queries, counters int
 }
 
-func (s *countingStore) Counters(ctx context.Context, query codegen.Query) ([]codegen.KeyedCounter, bool, error) {
+func (s *countingStore) Counters(ctx context.Context, query driver.Query) ([]driver.KeyedCounter, bool, error) {
 	counters, more, err := s.Store.Counters(ctx, query)
 	s.queries, s.counters = s.queries+1, s.counters+len(counters)
 	return counters, more, err

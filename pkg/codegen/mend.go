@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/codegen/codegen/internal/datepattern"
+	"github.com/codegen/codegen/internal/format/datepattern"
 )
 
 const (

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"iter"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // page is a run of entries. Those that have left a counter are stored as pages,
@@ -62,7 +64,7 @@ func (p page) last() (int64, error) {
 }
 
 // pages yields a counter's stored pages that end above a number.
-func (e *engine) pages(ctx context.Context, counter Key, above int64, firstLimit int) iter.Seq2[page, error] {
+func (e *engine) pages(ctx context.Context, counter driver.Key, above int64, firstLimit int) iter.Seq2[page, error] {
 	return func(yield func(page, error) bool) {
 		for record, err := range e.records(ctx, pageKey(counter, above), firstLimit) {
 			var stored page
@@ -78,9 +80,9 @@ func (e *engine) pages(ctx context.Context, counter Key, above int64, firstLimit
 
 // fold moves all but the newest entries of a counter to a page. Any caller can
 // do it again, so a failure is harmless until the counter is full.
-func (c *counter) fold(ctx context.Context, state Counter) error {
+func (c *counter) fold(ctx context.Context, state driver.Counter) error {
 	moved := len(state.Recent) - c.engine.folding.keep
-	joint, isJoint := c.engine.store.(JointStore)
+	joint, isJoint := c.engine.store.(driver.JointStore)
 	if !isJoint {
 		moved = min(moved, maxTrimmed)
 	}
@@ -94,18 +96,18 @@ func (c *counter) fold(ctx context.Context, state Counter) error {
 		return err
 	}
 	// A page that is already there ends at the same number, and starts at a floor that the counter has had.
-	record, trimming := Record{Key: pageKey(c.key, last), Value: value}, Trimming{Entries: moved, OldFloor: state.Floor, NewFloor: last}
+	record, trimming := driver.Record{Key: pageKey(c.key, last), Value: value}, driver.Trimming{Entries: moved, OldFloor: state.Floor, NewFloor: last}
 	if isJoint {
-		return ignoring(ErrConditionFailed, joint.PutAndTrim(ctx, record, c.key, trimming))
+		return ignoring(driver.ErrConditionFailed, joint.PutAndTrim(ctx, record, c.key, trimming))
 	}
-	if err := ignoring(ErrConditionFailed, c.engine.store.Put(ctx, record)); err != nil {
+	if err := ignoring(driver.ErrConditionFailed, c.engine.store.Put(ctx, record)); err != nil {
 		return err
 	}
 	// A throttled trim lets the counter fill, so it is sent again while that is quick.
 	for began, tries := time.Now(), 1; ; tries++ {
 		err = c.engine.store.Trim(ctx, c.key, trimming)
-		if !errors.Is(err, ErrTransient) || tries == 4 || time.Since(began) > 100*time.Millisecond {
-			return ignoring(ErrConditionFailed, err)
+		if !errors.Is(err, driver.ErrTransient) || tries == 4 || time.Since(began) > 100*time.Millisecond {
+			return ignoring(driver.ErrConditionFailed, err)
 		}
 	}
 }
@@ -129,7 +131,7 @@ var (
 )
 
 // capacity is the most entries that the counter with this key may hold.
-func (f folding) capacity(key Key) int {
+func (f folding) capacity(key driver.Key) int {
 	// DynamoDB counts names, three numbers of 11 bytes, and a byte for each element.
 	const overhead = 60
 	fits := (f.itemBytes - overhead - len(key.Partition) - len(key.Sort)) / (maxEntryBytes + 1)

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 // Parsed is a code taken apart.
@@ -75,14 +75,14 @@ func (e *engine) parse(ctx context.Context, current *activeRule, code string) (P
 	}
 }
 
-func (l *layout) parse(language *shape.Language, code string) Parsed {
+func (l *layout) parse(language *automaton.Language, code string) Parsed {
 	shortest, longest := language.Lengths()
 	if length := utf8.RuneCountInString(code); length < shortest || length > longest {
 		return Parsed{Reason: fmt.Sprintf("the code's length is %d characters, and this rule's codes have %s", length, describeLengths(shortest, longest))}
 	}
 
 	var parsed Parsed
-	mismatch := language.Read(code, func(reading *shape.Reading) bool {
+	mismatch := language.Read(code, func(reading *automaton.Reading) bool {
 		next := l.parseReading(reading)
 		if !parsed.Valid {
 			parsed = next
@@ -97,7 +97,7 @@ func (l *layout) parse(language *shape.Language, code string) Parsed {
 	return parsed
 }
 
-func (l *layout) parseReading(reading *shape.Reading) Parsed {
+func (l *layout) parseReading(reading *automaton.Reading) Parsed {
 	dates := reading.Dates(time.Time{})
 	if dates == nil {
 		return Parsed{Reason: "the date in the code does not exist"}
@@ -130,9 +130,9 @@ func (p *Parsed) keepCommon(other *Parsed) {
 	}
 }
 
-func (l *layout) describeMismatch(code []rune, at *shape.Mismatch) string {
+func (l *layout) describeMismatch(code []rune, at *automaton.Mismatch) string {
 	place := "the separator or the end of the code"
-	if at.Segment != shape.Separator {
+	if at.Segment != automaton.Separator {
 		name := strings.ReplaceAll(strings.ToLower(l.rule.Segments[at.Segment].Type()), "_", " ")
 		place = fmt.Sprintf("the %s, segments[%d]", name, at.Segment)
 	}

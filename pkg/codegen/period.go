@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/datepattern"
+	"github.com/codegen/codegen/internal/format/datepattern"
 )
 
 // Period is how often a [Sequence] starts a new counter.

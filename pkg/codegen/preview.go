@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // Preview is a code that has not been issued.
@@ -84,7 +86,7 @@ func (s *source) peek(ctx context.Context, o *order) (int64, error) {
 
 func (s *source) nextInStore(ctx context.Context) (int64, error) {
 	state, err := s.counter.read(ctx)
-	if errors.Is(err, ErrNoItem) {
+	if errors.Is(err, driver.ErrNoItem) {
 		skipped, _ := s.margin()
 		return s.layout.sequence.first + skipped, nil
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 // complete fills in what a draft's place in the log decides, and proves that it
@@ -73,7 +73,7 @@ type prover struct {
 // version is a rule, with the description of its codes.
 type version struct {
 	*layout
-	codes *shape.Language
+	codes *automaton.Language
 }
 
 func newVersion(saved *save) (*version, error) {
@@ -89,7 +89,7 @@ func newVersion(saved *save) (*version, error) {
 type clash struct {
 	draft, other *version
 	// overlap is nil if the comparison was given up.
-	overlap *shape.Overlap
+	overlap *automaton.Overlap
 	// source is where other comes from, or nil if it is the draft itself.
 	source *logged
 }
@@ -180,10 +180,10 @@ func (p *prover) version(source *logged) (*version, error) {
 }
 
 func (p *prover) compare(draft, other *version, source *logged) *clash {
-	overlap, err := shape.Compare(draft.codes, other.codes, source == nil || source.name.code == p.code)
+	overlap, err := automaton.Compare(draft.codes, other.codes, source == nil || source.name.code == p.code)
 	p.work += overlap.Work
 	switch {
-	case errors.Is(err, shape.ErrTooIntricate):
+	case errors.Is(err, automaton.ErrTooIntricate):
 		return &clash{draft, other, nil, source}
 	case overlap.Safe():
 		return nil

@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // Recovery says how to make a restored store safe. It needs From, Margin or both.
@@ -159,9 +162,9 @@ func (r *recoverer) catchUp(ctx context.Context, recorded lineage, identity stri
 // keepToOneWay refuses a merge after a margin alone was begun: the skipped
 // numbers would overlap those in the old store's ledger.
 func (r *recoverer) keepToOneWay(ctx context.Context, identity string) error {
-	begun := Key{LineagePartitions, "margin#" + identity}
+	begun := driver.Key{keyspace.Lineage, "margin#" + identity}
 	if r.From == nil {
-		return r.put(ctx, Record{Key: begun, Value: []byte("begun")})
+		return r.put(ctx, driver.Record{Key: begun, Value: []byte("begun")})
 	}
 	value, err := r.get(ctx, begun)
 	if value != nil {

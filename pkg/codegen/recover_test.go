@@ -9,17 +9,18 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // restore copies a store as a point-in-time recovery does.
 func restore(p *ruletest.Process, t *testing.T, from codegen.Store) codegen.Store {
 	t.Helper()
 	copied := memstore.New()
-	scanned, err := from.Scan(t.Context(), codegen.Key{})
+	scanned, err := from.Scan(t.Context(), driver.Key{})
 	p.Must(err)
 	for _, record := range scanned.Records {
 		p.Must(copied.Put(t.Context(), record))
@@ -182,7 +183,7 @@ func TestAWarmProcessNoticesATableRestoredUnderItsName(t *testing.T) {
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Identity" {
 				if time.Sleep(30 * time.Millisecond); asked.Add(1) == 1 {
-					return codegen.ErrTransient
+					return driver.ErrTransient
 				}
 			}
 			return call.Apply()

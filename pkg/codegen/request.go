@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codegen/codegen/internal/datepattern"
-	"github.com/codegen/codegen/internal/strictjson"
+	"github.com/codegen/codegen/internal/format/datepattern"
+	"github.com/codegen/codegen/internal/input/strictjson"
 )
 
 // MaxBatch is the most codes that one call can return.

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // retirementWait lets every process hear that its store is retired, and finish
@@ -57,9 +60,9 @@ func (r *recoverer) retire(ctx context.Context, restored lineage, heir string) (
 // restamp renews every rule that has another stamp, and counts them.
 func (r *recoverer) restamp(ctx context.Context, g *Generator, to stamp) (renewed int, err error) {
 	tenants := map[string]bool{}
-	if err := r.scan(ctx, g.engine, func(scanned Scanned) error {
+	if err := r.scan(ctx, g.engine, func(scanned driver.Scanned) error {
 		for _, record := range scanned.Records {
-			if tenant, isSave := strings.CutPrefix(record.Key.Partition, SavePartitions); isSave {
+			if tenant, isSave := strings.CutPrefix(record.Key.Partition, keyspace.Saves); isSave {
 				tenants[tenant] = true
 			}
 		}
@@ -101,7 +104,7 @@ func (c *catalog) restamp(ctx context.Context, code string, to stamp) (changed b
 	}
 	// The version may have been used in the time that a margin stands for.
 	if to.Margins != nil && !latest.Deleted {
-		if err := c.engine.put(ctx, Record{Key: latest.name.markerKey(latest.Rule.Version), Value: []byte(usedMark)}); err != nil {
+		if err := c.engine.put(ctx, driver.Record{Key: latest.name.markerKey(latest.Rule.Version), Value: []byte(usedMark)}); err != nil {
 			return false, err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"iter"
 	"time"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -40,10 +42,10 @@ func (e *engine) retry(ctx context.Context, call func() error) error {
 	for failures := 1; ; failures++ {
 		err := call()
 		switch {
-		case err == nil, errors.Is(err, ErrNoItem), errors.Is(err, ErrConditionFailed):
+		case err == nil, errors.Is(err, driver.ErrNoItem), errors.Is(err, driver.ErrConditionFailed):
 			e.storeIdentity.heard(e.now())
 			return err
-		case !errors.Is(err, ErrTransient):
+		case !errors.Is(err, driver.ErrTransient):
 			e.storeIdentity.breaks.Add(1) // as when the table is gone
 			return AsError(err)
 		case failures == maxFailures || e.backoff(ctx, failures) != nil:
@@ -61,17 +63,17 @@ func unavailable(cause error) error {
 }
 
 // get returns nil for an absent record.
-func (e *engine) get(ctx context.Context, key Key) (value []byte, err error) {
+func (e *engine) get(ctx context.Context, key driver.Key) (value []byte, err error) {
 	err = e.retry(ctx, func() (err error) {
 		value, err = e.store.Get(ctx, key)
 		return err
 	})
-	return value, ignoring(ErrNoItem, err)
+	return value, ignoring(driver.ErrNoItem, err)
 }
 
 // put stores a record, unless one as recent is there.
-func (e *engine) put(ctx context.Context, record Record) error {
-	return ignoring(ErrConditionFailed, e.retry(ctx, func() error { return e.store.Put(ctx, record) }))
+func (e *engine) put(ctx context.Context, record driver.Record) error {
+	return ignoring(driver.ErrConditionFailed, e.retry(ctx, func() error { return e.store.Put(ctx, record) }))
 }
 
 // insertion is the outcome of an insert.
@@ -84,15 +86,15 @@ type insertion struct {
 
 // insert stores a value if its key is free. A refusal may be due to an earlier
 // try whose reply was lost, so the value must be one that no other caller writes.
-func (e *engine) insert(ctx context.Context, key Key, value []byte) (insertion, error) {
+func (e *engine) insert(ctx context.Context, key driver.Key, value []byte) (insertion, error) {
 	var result insertion
 	for {
 		err := e.retry(ctx, func() error {
-			err := e.store.Put(ctx, Record{Key: key, Value: value})
-			result.inFlight = result.inFlight || errors.Is(err, ErrTransient)
+			err := e.store.Put(ctx, driver.Record{Key: key, Value: value})
+			result.inFlight = result.inFlight || errors.Is(err, driver.ErrTransient)
 			return err
 		})
-		if !errors.Is(err, ErrConditionFailed) {
+		if !errors.Is(err, driver.ErrConditionFailed) {
 			return result, err
 		}
 		stored, err := e.get(ctx, key)
@@ -108,16 +110,16 @@ func (e *engine) insert(ctx context.Context, key Key, value []byte) (insertion, 
 
 // records yields the records of a partition above a sort key. It reads a few
 // first, as what a caller seeks is mostly at the start.
-func (e *engine) records(ctx context.Context, after Key, firstLimit int) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		query := Query{Partition: after.Partition, After: after.Sort, Limit: firstLimit}
+func (e *engine) records(ctx context.Context, after driver.Key, firstLimit int) iter.Seq2[driver.Record, error] {
+	return func(yield func(driver.Record, error) bool) {
+		query := driver.Query{Partition: after.Partition, After: after.Sort, Limit: firstLimit}
 		for more := true; more; query.Limit = 0 {
-			var records []Record
+			var records []driver.Record
 			if err := e.retry(ctx, func() (err error) {
 				records, more, err = e.store.Query(ctx, query)
 				return err
 			}); err != nil {
-				yield(Record{}, err)
+				yield(driver.Record{}, err)
 				return
 			}
 			for _, record := range records {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 // Rule says how the codes of one kind are printed and counted.
@@ -90,13 +90,13 @@ const (
 )
 
 // letterCases serves both printing and the proof, which must agree.
-var letterCases = [...]shape.LetterCase{
+var letterCases = [...]automaton.LetterCase{
 	AsIs:  {Apply: func(r rune) rune { return r }},
 	Upper: {Name: "upper", Apply: unicode.ToUpper},
 	Lower: {Name: "lower", Apply: unicode.ToLower},
 }
 
-func (c LetterCase) shape() shape.LetterCase { return letterCases[c] }
+func (c LetterCase) shape() automaton.LetterCase { return letterCases[c] }
 
 func (c LetterCase) apply(text string) string { return strings.Map(c.shape().Apply, text) }
 
@@ -105,7 +105,7 @@ const (
 	maxSegments       = 16
 	// maxCodeLength, in characters of up to 4 bytes, keeps the largest batch
 	// within the 6 MB of a Lambda reply.
-	maxCodeLength = shape.MaxLength
+	maxCodeLength = automaton.MaxLength
 )
 
 func (r Rule) clone() Rule {

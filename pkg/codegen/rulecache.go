@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -181,7 +183,7 @@ func (e *engine) finishCheck(ctx context.Context, cached *cachedRule, check *rul
 }
 
 // readRule returns nil if no save has the key, and known if the save is that one.
-func (e *engine) readRule(ctx context.Context, tenant string, key Key, known *activeRule) (*activeRule, error) {
+func (e *engine) readRule(ctx context.Context, tenant string, key driver.Key, known *activeRule) (*activeRule, error) {
 	value, err := e.get(ctx, key)
 	if value == nil {
 		return nil, err

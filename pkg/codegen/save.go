@@ -5,7 +5,7 @@ import (
 	"encoding/json/v2"
 	"fmt"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 // save is one create, edit or delete of a rule, as its tenant's log holds it.
@@ -30,8 +30,8 @@ type saveHeader struct {
 	// Renewal repeats the rule's latest version, to end its leases or stamp it anew.
 	Renewal bool `json:"renewal"`
 	// AfterVoid records that the save before this one in the log was void.
-	AfterVoid bool          `json:"afterVoid"`
-	Outline   shape.Outline `json:"outline"`
+	AfterVoid bool              `json:"afterVoid"`
+	Outline   automaton.Outline `json:"outline"`
 }
 
 // terms are what the proof of a version assumed, and issuing must keep to.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 //
 // The entry of a claim that lay unserved is far above its base. A bookmark lets
 // later searches start where this one ends, even if it runs out of time.
-func (c *counter) search(ctx context.Context, state Counter, t *ticket) (span, bool, error) {
+func (c *counter) search(ctx context.Context, state driver.Counter, t *ticket) (span, bool, error) {
 	numbers, found, err := pageOf(state.Floor, state.Recent).find(t.entry)
 	if found || err != nil {
 		return numbers, found, err
@@ -31,7 +33,7 @@ func (c *counter) search(ctx context.Context, state Counter, t *ticket) (span, b
 		case t.bookmark == nil:
 		case limit == bookmarkPages:
 			// Losing a bookmark only makes the next search longer.
-			_ = c.engine.store.Put(ctx, Record{Key: *t.bookmark, Revision: cleared, Value: strconv.AppendInt(nil, cleared, 10)})
+			_ = c.engine.store.Put(ctx, driver.Record{Key: *t.bookmark, Revision: cleared, Value: strconv.AppendInt(nil, cleared, 10)})
 		case !found && cleared < state.Floor:
 			value, _ := c.engine.get(ctx, *t.bookmark)
 			if noted, err := strconv.ParseInt(string(value), 10, 64); err == nil {

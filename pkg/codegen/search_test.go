@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // failAfter lets so many calls of a method through.
@@ -53,7 +55,7 @@ func TestAnAuditNoticesAMissingCounter(t *testing.T) {
 	}
 	p.Intercept(func(call faultstore.Call) error {
 		if call.Method == "Counter" {
-			return codegen.ErrNoItem
+			return driver.ErrNoItem
 		}
 		return call.Apply()
 	})
@@ -66,7 +68,7 @@ func TestAReplayTakesNoSecondNumberWhenItsPageIsMissing(t *testing.T) {
 	p := ruletest.Start(t, store)
 	p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Sequence(3, codegen.Global)))
 	p.Intercept(func(call faultstore.Call) error {
-		if strings.HasPrefix(call.Key.Partition, codegen.LedgerPartitions) && strings.HasSuffix(call.Key.Sort, "0016") && call.Writes() {
+		if strings.HasPrefix(call.Key.Partition, keyspace.Ledgers) && strings.HasSuffix(call.Key.Sort, "0016") && call.Writes() {
 			return nil
 		}
 		return call.Apply()

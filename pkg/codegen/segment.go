@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/strictjson"
+	"github.com/codegen/codegen/internal/input/strictjson"
 )
 
 // Segment is one part of a code, such as a [Prefix], a [Date] or a [Sequence].

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/checkdigit"
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/checkdigit"
 )
 
 // Check prints a check digit, or two, over other segments as they are printed.
@@ -76,21 +76,21 @@ func (p *checkPart) compute(a *assembly, _ int) string {
 	return a.layout.rule.LetterCase.apply(p.algorithm.Compute(a.scratch))
 }
 
-func (p *checkPart) tokens(in *layout) ([]*shape.Token, error) {
+func (p *checkPart) tokens(in *layout) ([]*automaton.Token, error) {
 	output := in.rule.LetterCase.apply(p.algorithm.Output)
-	return []*shape.Token{shape.Places(slices.Repeat([]string{output}, p.algorithm.Width))}, nil
+	return []*automaton.Token{automaton.Places(slices.Repeat([]string{output}, p.algorithm.Width))}, nil
 }
 
 // verify makes sure that compute can take whatever the covered segments print.
-func (p *checkPart) verify(segments [][]*shape.Token) error {
-	var covered []*shape.Token
+func (p *checkPart) verify(segments [][]*automaton.Token) error {
+	var covered []*automaton.Token
 	for _, index := range p.over {
-		if stray, found := shape.Stray(segments[index], p.algorithm.Input); found {
+		if stray, found := automaton.Stray(segments[index], p.algorithm.Input); found {
 			return fmt.Errorf("over: %s cannot cover the %q that segments[%d] can print; list in over only the segments to cover", p.name, stray, index)
 		}
 		covered = append(covered, segments[index]...)
 	}
-	shortest, longest := shape.Lengths(covered)
+	shortest, longest := automaton.Lengths(covered)
 	if a := p.algorithm; a.Longest > 0 && (shortest < a.Shortest || longest > a.Longest) {
 		return fmt.Errorf("over: %s covers %s characters, and these segments print %s; fix their widths with paddingLen, maxValue or length",
 			p.name, describeLengths(a.Shortest, a.Longest), describeLengths(shortest, longest))

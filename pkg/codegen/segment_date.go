@@ -3,8 +3,8 @@ package codegen
 import (
 	"time"
 
-	"github.com/codegen/codegen/internal/datepattern"
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/datepattern"
 )
 
 // Date prints the request's date, in the rule's time zone.
@@ -49,9 +49,9 @@ func (d datePart) print(f *frame) (string, error) {
 	return string(d.pattern.Append(buffer[:0], f.wall)), nil
 }
 
-func (d datePart) tokens(in *layout) (tokens []*shape.Token, err error) {
+func (d datePart) tokens(in *layout) (tokens []*automaton.Token, err error) {
 	for _, element := range d.pattern {
-		tokens = append(tokens, shape.Date(element, time.Month(in.rule.FiscalYearStart), in.rule.LetterCase.shape()))
+		tokens = append(tokens, automaton.Date(element, time.Month(in.rule.FiscalYearStart), in.rule.LetterCase.shape()))
 	}
 	return tokens, nil
 }

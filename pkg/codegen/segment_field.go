@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
 )
 
 const maxFieldLength = 64
@@ -41,7 +41,7 @@ func (b BizField) compile(c *compiler) part {
 
 	field := &fieldPart{BizField: b}
 	if b.Pattern != "" {
-		err := shape.CheckPattern(b.Pattern)
+		err := automaton.CheckPattern(b.Pattern)
 		if err == nil {
 			field.pattern, err = regexp.Compile(b.Pattern)
 		}
@@ -92,18 +92,18 @@ func (p *fieldPart) print(f *frame) (string, error) {
 	return value, check.err
 }
 
-func (p *fieldPart) tokens(in *layout) ([]*shape.Token, error) {
-	token, err := shape.Field(shape.FieldSpec{
+func (p *fieldPart) tokens(in *layout) ([]*automaton.Token, error) {
+	token, err := automaton.Field(automaton.FieldSpec{
 		Pattern: p.Pattern, Length: p.Length, LetterCase: in.rule.LetterCase.shape(),
 		Reserved: p.reserved, Alphabets: p.alphabets, Counter: p.counter,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("pattern: %w", err)
 	}
-	if shortest, _ := shape.Lengths([]*shape.Token{token}); shortest > maxFieldLength {
+	if shortest, _ := automaton.Lengths([]*automaton.Token{token}); shortest > maxFieldLength {
 		return nil, fmt.Errorf("pattern: it needs more than the %d characters that a value may have", maxFieldLength)
 	}
-	return []*shape.Token{token}, nil
+	return []*automaton.Token{token}, nil
 }
 
 func (p *fieldPart) restrict(alphabet string) { p.alphabets = append(p.alphabets, alphabet) }

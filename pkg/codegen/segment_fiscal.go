@@ -1,6 +1,6 @@
 package codegen
 
-import "github.com/codegen/codegen/internal/datepattern"
+import "github.com/codegen/codegen/internal/format/datepattern"
 
 // FiscalYear prints the fiscal year, which begins in [Rule.FiscalYearStart].
 type FiscalYear struct {

@@ -1,6 +1,6 @@
 package codegen
 
-import "github.com/codegen/codegen/internal/shape"
+import "github.com/codegen/codegen/internal/format/automaton"
 
 // Prefix is literal text of 1 to 64 characters, anywhere in the code.
 type Prefix struct {
@@ -32,6 +32,6 @@ type literal string
 
 func (l literal) print(*frame) (string, error) { return string(l), nil }
 
-func (l literal) tokens(in *layout) ([]*shape.Token, error) {
-	return []*shape.Token{shape.Literal(in.rule.LetterCase.apply(string(l)))}, nil
+func (l literal) tokens(in *layout) ([]*automaton.Token, error) {
+	return []*automaton.Token{automaton.Literal(in.rule.LetterCase.apply(string(l)))}, nil
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/numeral"
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/numeral"
 )
 
 const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -54,8 +54,8 @@ type randomPart struct {
 
 func (r randomPart) print(*frame) (string, error) { return strings.Repeat("?", r.length), nil }
 
-func (r randomPart) tokens(*layout) ([]*shape.Token, error) {
-	return []*shape.Token{shape.Places(slices.Repeat([]string{r.charset}, r.length))}, nil
+func (r randomPart) tokens(*layout) ([]*automaton.Token, error) {
+	return []*automaton.Token{automaton.Places(slices.Repeat([]string{r.charset}, r.length))}, nil
 }
 
 // draw follows from the request's secret seed alone, so that a replay prints the

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/codegen/codegen/internal/numeral"
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/numeral"
 )
 
 const maxNumber = numeral.Max
@@ -94,8 +94,8 @@ type sequencePart struct {
 // print leaves the number's place empty.
 func (s *sequencePart) print(*frame) (string, error) { return "", nil }
 
-func (s *sequencePart) tokens(in *layout) ([]*shape.Token, error) {
-	return []*shape.Token{shape.Number(s.system, in.terms.Lowest, s.last)}, nil
+func (s *sequencePart) tokens(in *layout) ([]*automaton.Token, error) {
+	return []*automaton.Token{automaton.Number(s.system, in.terms.Lowest, s.last)}, nil
 }
 
 func (s *sequencePart) length(number int64) int { return utf8.RuneCount(s.system.Append(nil, number)) }

@@ -9,8 +9,10 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/codegen/codegen/internal/memstore"
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // weakStore lacks one of the guards that the protocol relies on.
@@ -19,7 +21,7 @@ type weakStore struct {
 	missing string
 }
 
-func (s weakStore) Add(ctx context.Context, key codegen.Key, addition codegen.Addition) (codegen.Counter, error) {
+func (s weakStore) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
 	switch state, _ := s.Counter(ctx, key); s.missing {
 	case "the fence":
 		addition.MaxFloor = math.MaxInt64
@@ -32,16 +34,16 @@ func (s weakStore) Add(ctx context.Context, key codegen.Key, addition codegen.Ad
 	return s.Store.Add(ctx, key, addition)
 }
 
-func (s weakStore) Trim(ctx context.Context, key codegen.Key, trimming codegen.Trimming) error {
+func (s weakStore) Trim(ctx context.Context, key driver.Key, trimming driver.Trimming) error {
 	if state, _ := s.Counter(ctx, key); s.missing == "the condition of a trim" && len(state.Recent) >= trimming.Entries {
 		trimming.OldFloor = state.Floor
 	}
 	return s.Store.Trim(ctx, key, trimming)
 }
 
-func (s weakStore) Put(ctx context.Context, record codegen.Record) error {
+func (s weakStore) Put(ctx context.Context, record driver.Record) error {
 	err := s.Store.Put(ctx, record)
-	if s.missing == "the condition of a claim" && record.Key.Partition[:2] == codegen.ClaimPartitions && errors.Is(err, codegen.ErrConditionFailed) {
+	if s.missing == "the condition of a claim" && record.Key.Partition[:2] == keyspace.Requests && errors.Is(err, driver.ErrConditionFailed) {
 		old, _ := s.Get(ctx, record.Key)
 		return errors.Join(s.Delete(ctx, record.Key, old), s.Store.Put(ctx, record))
 	}

@@ -14,10 +14,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/memstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var (
@@ -109,18 +110,18 @@ func (w *world) carry(p *process, d *dice, call faultstore.Call) error {
 	d.sleep(5 * time.Millisecond)
 	switch {
 	case d.percent(w.throttle):
-		return codegen.ErrTransient
+		return driver.ErrTransient
 	case call.Writes() && call.Method != "PutAndAdd" && d.percent(w.delay):
 		w.inFlight.Go(func() {
 			d.sleep(time.Millisecond << d.below(11))
 			_ = call.Apply() // nobody waits for this reply
 		})
-		return codegen.ErrTransient
+		return driver.ErrTransient
 	}
 	err := call.Apply()
 	d.sleep(time.Millisecond << d.below(6))
 	if d.percent(w.lose) {
-		return codegen.ErrTransient
+		return driver.ErrTransient
 	}
 	return err
 }

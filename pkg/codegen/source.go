@@ -8,8 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/codegen/codegen/internal/datepattern"
-	"github.com/codegen/codegen/internal/shape"
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/datepattern"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // activeRule is one save of a rule, ready to issue codes.
@@ -21,7 +22,7 @@ type activeRule struct {
 	earlier  int64
 	stamp    stamp
 	layout   *layout
-	language func() (*shape.Language, error)
+	language func() (*automaton.Language, error)
 	// used is set once the store is known to have marked the version so.
 	used atomic.Bool
 	// latest serves the requests with no date or field, so that their text is
@@ -170,7 +171,7 @@ func (s *source) room() int64 { return s.last - max(s.counter.known(), s.layout.
 // once it is sure that the rule's proof covers the numbers above it.
 func (s *source) base(ctx context.Context) (int64, error) {
 	base, err := s.counter.base(ctx)
-	isNew := errors.Is(err, ErrNoItem)
+	isNew := errors.Is(err, driver.ErrNoItem)
 	if err != nil && !isNew {
 		return 0, err
 	}
@@ -179,7 +180,7 @@ func (s *source) base(ctx context.Context) (int64, error) {
 		s.rule.used.Store(true)
 	}
 	if err = s.rule.markUsed(ctx); err == nil && isNew {
-		var state Counter
+		var state driver.Counter
 		if state, err = s.newCounter(ctx); err == nil {
 			base, err = s.counter.create(ctx, state)
 		}

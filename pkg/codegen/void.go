@@ -6,6 +6,8 @@ import (
 	"encoding/json/v2"
 	"strconv"
 	"strings"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // Voiding records that an issued code is not in use.
@@ -33,7 +35,7 @@ func (g *Generator) Void(ctx context.Context, ruleCode, code, reason string) err
 		}
 		value, err := json.Marshal(Voiding{code, Int(g.now().UnixMilli()), g.actor, reason})
 		if err == nil {
-			err = g.put(ctx, Record{Key: key, Value: value})
+			err = g.put(ctx, driver.Record{Key: key, Value: value})
 		}
 		return none, err
 	})
@@ -48,33 +50,33 @@ func checkReason(reason string) error {
 }
 
 // findIssued returns the key under which a code would be voided.
-func (b *book) findIssued(ctx context.Context, code string) (Key, error) {
+func (b *book) findIssued(ctx context.Context, code string) (driver.Key, error) {
 	rule, err := b.latest()
 	if err != nil {
-		return Key{}, err
+		return driver.Key{}, err
 	}
 	parsed, err := b.parse(ctx, rule, code)
 	if err != nil {
-		return Key{}, err
+		return driver.Key{}, err
 	}
 	if !parsed.Valid {
-		return Key{}, ErrBadRequest.Errorf("code %.128q is not one of rule %s: %s", code, rule.layout.rule.RuleCode, parsed.Reason)
+		return driver.Key{}, ErrBadRequest.Errorf("code %.128q is not one of rule %s: %s", code, rule.layout.rule.RuleCode, parsed.Reason)
 	}
 	resetKey := cmp.Or(parsed.ResetKey, rule.layout.resetKey(wallClock(b.now(), rule.layout.zone)))
 	found, err := b.ledger(ctx, LedgerQuery{ResetKey: resetKey, CounterID: parsed.CounterID, From: parsed.Sequence, To: parsed.Sequence})
 	if err != nil {
-		return Key{}, err
+		return driver.Key{}, err
 	}
 	if len(found.List) == 0 {
-		return Key{}, ErrBadRequest.Errorf("code %s has not been issued", code)
+		return driver.Key{}, ErrBadRequest.Errorf("code %s has not been issued", code)
 	}
 	switch entry := found.List[0]; {
 	case entry.Kind == KindIssued && entry.Code != code && entry.Code != "":
-		return Key{}, ErrBadRequest.Errorf("code %s has not been issued; number %d went to %s", code, entry.First, entry.Code)
+		return driver.Key{}, ErrBadRequest.Errorf("code %s has not been issued; number %d went to %s", code, entry.First, entry.Code)
 	case entry.Kind == KindIssued, entry.Kind == KindImported && b.saves[entry.Version-1].Rule.SeqStrategy == Strict:
 		return b.name.voidKey(resetKey, parsed.CounterID, int64(*parsed.Sequence)), nil
 	default:
-		return Key{}, ErrBadRequest.Errorf("code %s is in a %s range; only a strict number that was issued can be voided", code, entry.Kind)
+		return driver.Key{}, ErrBadRequest.Errorf("code %s is in a %s range; only a strict number that was issued can be voided", code, entry.Kind)
 	}
 }
 
@@ -85,7 +87,7 @@ type numberOf struct {
 }
 
 // voids returns those above one key, up to another.
-func (e *engine) voids(ctx context.Context, after, last Key) (map[numberOf]*Voiding, error) {
+func (e *engine) voids(ctx context.Context, after, last driver.Key) (map[numberOf]*Voiding, error) {
 	voids := map[numberOf]*Voiding{}
 	for record, err := range e.records(ctx, after, 10) {
 		if err != nil || record.Key.Sort > last.Sort {

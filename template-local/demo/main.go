@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/codegen/codegen/internal/dynamotest"
-	"github.com/codegen/codegen/internal/logging/logtest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/logtest"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 	"github.com/codegen/codegen/template-local/internal/demo"

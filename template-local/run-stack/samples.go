@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 	samples "github.com/codegen/codegen/template-local"
 	billingsamples "github.com/codegen/codegen/template-local/billing"

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func identity(t *testing.T, store *Store) string {
@@ -72,7 +72,7 @@ func TestUnreadBackupHoldsUpNoWriteAndShowsNoFile(t *testing.T) {
 		large.Value = bytes.Repeat([]byte("x"), 300<<10)
 		expect(t, store.Put(t.Context(), large), nil)
 	}
-	records, _, err := open(t, directoryWith(t, content(t, backup))).Query(t.Context(), codegen.Query{Partition: recordKey.Partition})
+	records, _, err := open(t, directoryWith(t, content(t, backup))).Query(t.Context(), driver.Query{Partition: recordKey.Partition})
 	if err != nil || len(records) != 1 || records[0].Key != recordKey {
 		t.Errorf("the backup holds %d records (%v), want the first alone", len(records), err)
 	}

@@ -1,10 +1,10 @@
-// Package boltstore is a [codegen.Store] in one local file, for a single
+// Package boltstore is a [driver.Store] in one local file, for a single
 // process.
 //
 // No call is answered before the state it saw is on disk. Concurrent writes
 // share one transaction and its sync; a lone write waits for nobody.
 //
-// A call whose context ends returns [codegen.ErrTransient] at once, and a write
+// A call whose context ends returns [driver.ErrTransient] at once, and a write
 // may still apply; after PutAndAdd, later reads wait to see whether it did.
 // A full disk fails writes with ErrTransient until there is
 // space again. After a failed sync, every call fails with ErrTransient until
@@ -27,8 +27,8 @@ import (
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // FileName is the name of the store's file within its directory.
@@ -62,11 +62,11 @@ type Store struct {
 }
 
 var (
-	_ codegen.RoomyStore = (*Store)(nil)
-	_ codegen.JointStore = (*Store)(nil)
+	_ driver.LargeCounterStore = (*Store)(nil)
+	_ driver.JointStore        = (*Store)(nil)
 )
 
-// HoldsLargeCounters implements [codegen.RoomyStore].
+// HoldsLargeCounters implements [driver.LargeCounterStore].
 func (*Store) HoldsLargeCounters() {}
 
 // Open opens the file [FileName] in dir, creating the directory (mode 0700) and
@@ -116,7 +116,7 @@ func (s *Store) Close() error {
 	return nil
 }
 
-// Identity implements [codegen.Store]. A file restored from a [Backup] has a new
+// Identity implements [driver.Store]. A file restored from a [Backup] has a new
 // one. A copy made by any other means keeps it, and so goes unnoticed.
 func (s *Store) Identity(ctx context.Context) (string, error) {
 	var identity string
@@ -172,7 +172,7 @@ func createBuckets(tx *bbolt.Tx) error {
 			return err
 		}
 	}
-	return meta.Put(formatKey, []byte(strconv.Itoa(codegen.FormatVersion)))
+	return meta.Put(formatKey, []byte(strconv.Itoa(driver.FormatVersion)))
 }
 
 // syncDirectories makes the file's name durable, up to the root: this process
@@ -213,5 +213,5 @@ func isAny(err error, targets ...error) bool {
 }
 
 func transient(cause error) error {
-	return fmt.Errorf("%w: %w", codegen.ErrTransient, cause)
+	return fmt.Errorf("%w: %w", driver.ErrTransient, cause)
 }

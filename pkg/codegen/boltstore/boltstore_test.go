@@ -16,12 +16,13 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/storetest"
 )
 
 var (
-	recordKey  = codegen.Key{Partition: "records", Sort: "a"}
-	counterKey = codegen.Key{Partition: "counters", Sort: "a"}
+	recordKey  = driver.Key{Partition: "records", Sort: "a"}
+	counterKey = driver.Key{Partition: "counters", Sort: "a"}
 )
 
 func open(tb testing.TB, dir string) *Store {
@@ -48,12 +49,12 @@ func expectMessage(t *testing.T, err error, parts ...string) {
 	}
 }
 
-func record(sort string) codegen.Record {
-	return codegen.Record{Key: codegen.Key{Partition: recordKey.Partition, Sort: sort}, Value: []byte("value")}
+func record(sort string) driver.Record {
+	return driver.Record{Key: driver.Key{Partition: recordKey.Partition, Sort: sort}, Value: []byte("value")}
 }
 
-func addition(entry string) codegen.Addition {
-	return codegen.Addition{Entry: []byte(entry), Count: 1, MaxFloor: 1e18, MaxN: 1e18, Capacity: 1000}
+func addition(entry string) driver.Addition {
+	return driver.Addition{Entry: []byte(entry), Count: 1, MaxFloor: 1e18, MaxN: 1e18, Capacity: 1000}
 }
 
 func TestConformance(t *testing.T) {
@@ -76,7 +77,7 @@ func TestDataOutlivesClose(t *testing.T) {
 	dir := t.TempDir()
 	store := open(t, dir)
 	expect(t, store.Put(t.Context(), record("a")), nil)
-	expect(t, store.CreateCounter(t.Context(), counterKey, codegen.Counter{Start: 41, N: 41, Floor: 41}), nil)
+	expect(t, store.CreateCounter(t.Context(), counterKey, driver.Counter{Start: 41, N: 41, Floor: 41}), nil)
 	want, err := store.Add(t.Context(), counterKey, addition("entry"))
 	expect(t, err, nil)
 	expect(t, store.Close(), nil)
@@ -86,7 +87,7 @@ func TestDataOutlivesClose(t *testing.T) {
 	expect(t, err, errClosed)
 
 	store = open(t, dir)
-	expect(t, store.Put(t.Context(), record("a")), codegen.ErrConditionFailed)
+	expect(t, store.Put(t.Context(), record("a")), driver.ErrConditionFailed)
 	if got, err := store.Counter(t.Context(), counterKey); err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %v, %v, want %v", got, err, want)
 	}
@@ -108,9 +109,9 @@ func TestSecondOpenIsRefused(t *testing.T) {
 func TestLaterFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	store := open(t, dir)
-	later := strconv.Itoa(codegen.FormatVersion + 1)
+	later := strconv.Itoa(driver.FormatVersion + 1)
 	expect(t, store.db.Update(func(tx *bbolt.Tx) error {
-		if got := string(tx.Bucket(metaBucket).Get(formatKey)); got != strconv.Itoa(codegen.FormatVersion) {
+		if got := string(tx.Bucket(metaBucket).Get(formatKey)); got != strconv.Itoa(driver.FormatVersion) {
 			t.Errorf("the file records format %q", got)
 		}
 		return tx.Bucket(metaBucket).Put(formatKey, []byte(later))
@@ -123,7 +124,7 @@ func TestLaterFormatIsRefused(t *testing.T) {
 }
 
 func FuzzDecodeCounter(f *testing.F) {
-	valid := encodeCounter(codegen.Counter{N: 1e18, Floor: -1, Recent: [][]byte{[]byte("a"), make([]byte, 200)}})
+	valid := encodeCounter(driver.Counter{N: 1e18, Floor: -1, Recent: [][]byte{[]byte("a"), make([]byte, 200)}})
 	for size := range len(valid) + 1 {
 		f.Add(valid[:size])
 	}
@@ -147,7 +148,7 @@ func BenchmarkAdd(b *testing.B) {
 	for _, callers := range []int{1, 32} {
 		b.Run("callers="+strconv.Itoa(callers), func(b *testing.B) {
 			store := open(b, b.TempDir())
-			expect(b, store.CreateCounter(b.Context(), counterKey, codegen.Counter{}), nil)
+			expect(b, store.CreateCounter(b.Context(), counterKey, driver.Counter{}), nil)
 			commits := countCommits(store)
 			var next atomic.Int64
 			var running sync.WaitGroup
@@ -158,9 +159,9 @@ func BenchmarkAdd(b *testing.B) {
 						counter, err := store.Add(b.Context(), counterKey, addition(strconv.FormatInt(1e16+i, 10)))
 						if entries := min(len(counter.Recent)-16, 64); entries > 0 && counter.N%16 == 0 {
 							err = store.Trim(b.Context(), counterKey,
-								codegen.Trimming{Entries: entries, OldFloor: counter.Floor, NewFloor: counter.Floor + int64(entries)})
+								driver.Trimming{Entries: entries, OldFloor: counter.Floor, NewFloor: counter.Floor + int64(entries)})
 						}
-						if err != nil && (counter.N == 0 || !errors.Is(err, codegen.ErrConditionFailed)) {
+						if err != nil && (counter.N == 0 || !errors.Is(err, driver.ErrConditionFailed)) {
 							b.Error(err)
 							return
 						}

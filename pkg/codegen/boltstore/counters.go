@@ -9,48 +9,48 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// Counter implements [codegen.Store].
-func (s *Store) Counter(ctx context.Context, key codegen.Key) (codegen.Counter, error) {
+// Counter implements [driver.Store].
+func (s *Store) Counter(ctx context.Context, key driver.Key) (driver.Counter, error) {
 	if err := storerules.CheckKey(key); err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
-	var counter codegen.Counter
+	var counter driver.Counter
 	err := s.read(ctx, func(tx *bbolt.Tx) (err error) {
 		stored := tx.Bucket(countersBucket).Get(encodeKey(key))
 		if stored == nil {
-			return codegen.ErrNoItem
+			return driver.ErrNoItem
 		}
 		counter, err = decodeCounter(stored)
 		return err
 	})
 	if err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	return counter, nil
 }
 
-// Counters implements [codegen.Store].
-func (s *Store) Counters(ctx context.Context, query codegen.Query) (counters []codegen.KeyedCounter, more bool, err error) {
+// Counters implements [driver.Store].
+func (s *Store) Counters(ctx context.Context, query driver.Query) (counters []driver.KeyedCounter, more bool, err error) {
 	page, more, err := s.query(ctx, countersBucket, query, appendCounter)
 	return page.Counters, more, err
 }
 
-// CreateCounter implements [codegen.Store].
-func (s *Store) CreateCounter(ctx context.Context, key codegen.Key, counter codegen.Counter) error {
+// CreateCounter implements [driver.Store].
+func (s *Store) CreateCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
 	return s.putCounter(ctx, key, counter, math.MinInt64)
 }
 
-// RaiseCounter implements [codegen.Store].
-func (s *Store) RaiseCounter(ctx context.Context, key codegen.Key, counter codegen.Counter) error {
+// RaiseCounter implements [driver.Store].
+func (s *Store) RaiseCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
 	return s.putCounter(ctx, key, counter, counter.N)
 }
 
 // putCounter replaces a stored counter only if its N is below the bound.
-func (s *Store) putCounter(ctx context.Context, key codegen.Key, counter codegen.Counter, bound int64) error {
+func (s *Store) putCounter(ctx context.Context, key driver.Key, counter driver.Counter, bound int64) error {
 	if err := storerules.CheckKey(key); err != nil {
 		return err
 	}
@@ -61,26 +61,26 @@ func (s *Store) putCounter(ctx context.Context, key codegen.Key, counter codegen
 			return err
 		}
 		if found && existing.N >= bound {
-			return codegen.ErrConditionFailed
+			return driver.ErrConditionFailed
 		}
 		tx.changed[key] = counter
 		return nil
 	})
 }
 
-// Add implements [codegen.Store].
-func (s *Store) Add(ctx context.Context, key codegen.Key, addition codegen.Addition) (codegen.Counter, error) {
+// Add implements [driver.Store].
+func (s *Store) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
 	counter, err := s.add(ctx, key, addition, func(*transaction) error { return nil })
 	return counter.Clone(), err
 }
 
-// PutAndAdd implements [codegen.JointStore].
-func (s *Store) PutAndAdd(ctx context.Context, record codegen.Record, key codegen.Key, addition codegen.Addition) (codegen.Counter, error) {
+// PutAndAdd implements [driver.JointStore].
+func (s *Store) PutAndAdd(ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition) (driver.Counter, error) {
 	if err := storerules.CheckRecord(record.Key, record.Value); err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	counter, err := s.add(ctx, key, addition, putting(record))
-	if errors.Is(err, codegen.ErrTransient) {
+	if errors.Is(err, driver.ErrTransient) {
 		// An abandoned write is in the commit that is under way, or in no later one.
 		s.gate.holdReads()
 	}
@@ -88,12 +88,12 @@ func (s *Store) PutAndAdd(ctx context.Context, record codegen.Record, key codege
 }
 
 // add applies both the addition and another write, or neither.
-func (s *Store) add(ctx context.Context, key codegen.Key, addition codegen.Addition, other func(*transaction) error) (codegen.Counter, error) {
+func (s *Store) add(ctx context.Context, key driver.Key, addition driver.Addition, other func(*transaction) error) (driver.Counter, error) {
 	if err := storerules.CheckKey(key); err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	addition.Entry = bytes.Clone(addition.Entry)
-	return s.updateCounter(ctx, key, func(tx *transaction, counter *codegen.Counter) error {
+	return s.updateCounter(ctx, key, func(tx *transaction, counter *driver.Counter) error {
 		if err := storerules.Add(counter, addition); err != nil {
 			return err
 		}
@@ -101,28 +101,28 @@ func (s *Store) add(ctx context.Context, key codegen.Key, addition codegen.Addit
 	})
 }
 
-// Trim implements [codegen.Store].
-func (s *Store) Trim(ctx context.Context, key codegen.Key, trimming codegen.Trimming) error {
+// Trim implements [driver.Store].
+func (s *Store) Trim(ctx context.Context, key driver.Key, trimming driver.Trimming) error {
 	if err := storerules.CheckTrimming(key, trimming); err != nil {
 		return err
 	}
-	_, err := s.updateCounter(ctx, key, func(_ *transaction, counter *codegen.Counter) error {
+	_, err := s.updateCounter(ctx, key, func(_ *transaction, counter *driver.Counter) error {
 		return storerules.Trim(counter, trimming)
 	})
 	return err
 }
 
-// PutAndTrim implements [codegen.JointStore].
-func (s *Store) PutAndTrim(ctx context.Context, record codegen.Record, key codegen.Key, trimming codegen.Trimming) error {
+// PutAndTrim implements [driver.JointStore].
+func (s *Store) PutAndTrim(ctx context.Context, record driver.Record, key driver.Key, trimming driver.Trimming) error {
 	if err := cmp.Or(storerules.CheckRecord(record.Key, record.Value), storerules.CheckKey(key)); err != nil {
 		return err
 	}
 	put := putting(record)
-	_, err := s.updateCounter(ctx, key, func(tx *transaction, counter *codegen.Counter) error {
+	_, err := s.updateCounter(ctx, key, func(tx *transaction, counter *driver.Counter) error {
 		if err := storerules.Trim(counter, trimming); err != nil {
 			return err
 		}
-		if err := put(tx); !errors.Is(err, codegen.ErrConditionFailed) {
+		if err := put(tx); !errors.Is(err, driver.ErrConditionFailed) {
 			return err
 		}
 		return nil
@@ -131,13 +131,13 @@ func (s *Store) PutAndTrim(ctx context.Context, record codegen.Record, key codeg
 }
 
 // updateCounter keeps what change does to the counter only if it succeeds.
-func (s *Store) updateCounter(ctx context.Context, key codegen.Key, change func(*transaction, *codegen.Counter) error) (codegen.Counter, error) {
+func (s *Store) updateCounter(ctx context.Context, key driver.Key, change func(*transaction, *driver.Counter) error) (driver.Counter, error) {
 	// An abandoned write may still be setting this, so it is read only on success.
-	var counter codegen.Counter
+	var counter driver.Counter
 	err := s.write(ctx, func(tx *transaction) (err error) {
 		var found bool
 		if counter, found, err = tx.counter(key); !found {
-			return codegen.ErrConditionFailed
+			return driver.ErrConditionFailed
 		}
 		if err == nil {
 			err = change(tx, &counter)
@@ -148,7 +148,7 @@ func (s *Store) updateCounter(ctx context.Context, key codegen.Key, change func(
 		return err
 	})
 	if err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	return counter, nil
 }

@@ -6,27 +6,27 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var errDamaged = errors.New("the embedded store holds a damaged item")
 
 // encodeKey joins the parts with NUL. Neither part holds one, so a partition's
 // keys are adjacent and in the order of their sort keys.
-func encodeKey(key codegen.Key) []byte {
+func encodeKey(key driver.Key) []byte {
 	encoded := make([]byte, 0, len(key.Partition)+1+len(key.Sort))
 	encoded = append(encoded, key.Partition...)
 	encoded = append(encoded, 0)
 	return append(encoded, key.Sort...)
 }
 
-func decodeKey(encoded []byte) codegen.Key {
+func decodeKey(encoded []byte) driver.Key {
 	partition, sort, _ := strings.Cut(string(encoded), "\x00")
-	return codegen.Key{Partition: partition, Sort: sort}
+	return driver.Key{Partition: partition, Sort: sort}
 }
 
 // encodeRecord writes the revision as a varint, then the value.
-func encodeRecord(record codegen.Record) []byte {
+func encodeRecord(record driver.Record) []byte {
 	encoded := make([]byte, 0, binary.MaxVarintLen64+len(record.Value))
 	return append(binary.AppendVarint(encoded, record.Revision), record.Value...)
 }
@@ -38,7 +38,7 @@ func decodeRecord(encoded []byte) (revision int64, value []byte, err error) {
 
 // encodeCounter writes N, Floor and the number of entries as varints, then each
 // entry after its length, then Start unless it is 0.
-func encodeCounter(counter codegen.Counter) []byte {
+func encodeCounter(counter driver.Counter) []byte {
 	size := 4 * binary.MaxVarintLen64
 	for _, entry := range counter.Recent {
 		size += 1 + len(entry)
@@ -56,23 +56,23 @@ func encodeCounter(counter codegen.Counter) []byte {
 }
 
 // decodeCounter returns a counter that shares no memory with encoded.
-func decodeCounter(encoded []byte) (counter codegen.Counter, err error) {
+func decodeCounter(encoded []byte) (counter driver.Counter, err error) {
 	rest := bytes.Clone(encoded)
 	if counter.N, rest, err = cutVarint(rest); err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	if counter.Floor, rest, err = cutVarint(rest); err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	entries, rest, err := cutLength(rest)
 	if err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	counter.Recent = make([][]byte, entries, entries+1) // Add appends one.
 	for i := range counter.Recent {
 		var length int
 		if length, rest, err = cutLength(rest); err != nil {
-			return codegen.Counter{}, err
+			return driver.Counter{}, err
 		}
 		counter.Recent[i], rest = rest[:length:length], rest[length:]
 	}
@@ -80,7 +80,7 @@ func decodeCounter(encoded []byte) (counter codegen.Counter, err error) {
 		counter.Start, rest, err = cutVarint(rest)
 	}
 	if err != nil || len(rest) > 0 {
-		return codegen.Counter{}, errDamaged
+		return driver.Counter{}, errDamaged
 	}
 	return counter, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var errNoSpace = &fs.PathError{Op: "write", Path: FileName, Err: syscall.ENOSPC}
@@ -27,7 +27,7 @@ func TestFailureOfAVisibleCommitHaltsTheStore(t *testing.T) {
 				replies = append(replies, beginPut(t, store, "b"), begin(get))
 				for _, reply := range replies {
 					err := <-reply
-					expect(t, err, codegen.ErrTransient)
+					expect(t, err, driver.ErrTransient)
 					expectMessage(t, err, FileName, "restart", failure.Error())
 				}
 				expect(t, store.Close(), nil)
@@ -44,16 +44,16 @@ func TestFailureBeforeACommitIsVisible(t *testing.T) {
 		later   error
 	}{
 		{"write on a full disk", errNoSpace, nil},
-		{"write on a broken disk", &fs.PathError{Op: "write", Err: syscall.EIO}, codegen.ErrTransient},
-		{"fdatasync on a full disk", syscall.ENOSPC, codegen.ErrTransient},
-		{"fsync on a full disk", &fs.PathError{Op: "sync", Err: syscall.ENOSPC}, codegen.ErrTransient},
-		{"sync after growing", errors.New("file sync error: no space left on device"), codegen.ErrTransient},
+		{"write on a broken disk", &fs.PathError{Op: "write", Err: syscall.EIO}, driver.ErrTransient},
+		{"fdatasync on a full disk", syscall.ENOSPC, driver.ErrTransient},
+		{"fsync on a full disk", &fs.PathError{Op: "sync", Err: syscall.ENOSPC}, driver.ErrTransient},
+		{"sync after growing", errors.New("file sync error: no space left on device"), driver.ErrTransient},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			store := open(t, t.TempDir())
 			commit := store.commit
 			store.commit = func(tx *bbolt.Tx) error { return errors.Join(test.failure, tx.Rollback()) }
-			expect(t, store.Put(t.Context(), record("a")), codegen.ErrTransient)
+			expect(t, store.Put(t.Context(), record("a")), driver.ErrTransient)
 			store.commit = commit
 			expect(t, store.Put(t.Context(), record("a")), test.later)
 			_, err := store.Get(t.Context(), recordKey)
@@ -61,7 +61,7 @@ func TestFailureBeforeACommitIsVisible(t *testing.T) {
 			expect(t, store.Err(), test.later)
 			select {
 			case <-store.Halted():
-				expect(t, store.Err(), codegen.ErrTransient)
+				expect(t, store.Err(), driver.ErrTransient)
 			default:
 				expect(t, store.Err(), nil)
 			}

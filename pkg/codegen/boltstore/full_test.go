@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // The limit is the whole process's, so this test must not run in parallel.
@@ -20,17 +20,17 @@ func TestFileThatCannotGrowRecovers(t *testing.T) {
 	defer liftLimit()
 	expect(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8 << 20, Max: original.Max}), nil)
 
-	var large codegen.Record
+	var large driver.Record
 	var err error
 	for i := 0; err == nil && i < 100; i++ {
 		large = record(strconv.Itoa(i))
 		large.Value = bytes.Repeat([]byte("x"), 300<<10)
 		err = store.Put(t.Context(), large)
 	}
-	expect(t, err, codegen.ErrTransient)
+	expect(t, err, driver.ErrTransient)
 	expectMessage(t, err, FileName, "free some disk space")
 	_, err = store.Get(t.Context(), large.Key)
-	expect(t, err, codegen.ErrNoItem)
+	expect(t, err, driver.ErrNoItem)
 
 	liftLimit()
 	expect(t, store.Put(t.Context(), large), nil)

@@ -7,14 +7,14 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// Scan implements [codegen.Store]. It walks both buckets in order of keys.
-func (s *Store) Scan(ctx context.Context, after codegen.Key) (codegen.Scanned, error) {
+// Scan implements [driver.Store]. It walks both buckets in order of keys.
+func (s *Store) Scan(ctx context.Context, after driver.Key) (driver.Scanned, error) {
 	if err := storerules.CheckScan(after); err != nil {
-		return codegen.Scanned{}, err
+		return driver.Scanned{}, err
 	}
 	first := keyAbove(after)
 	var page storerules.Page
@@ -34,7 +34,7 @@ func (s *Store) Scan(ctx context.Context, after codegen.Key) (codegen.Scanned, e
 		return err
 	})
 	if err != nil {
-		return codegen.Scanned{}, err
+		return driver.Scanned{}, err
 	}
 	return page.Scanned(), nil
 }
@@ -42,11 +42,11 @@ func (s *Store) Scan(ctx context.Context, after codegen.Key) (codegen.Scanned, e
 // appender decodes a stored item into a page, which then shares no memory with it.
 type appender func(page *storerules.Page, id, stored []byte) error
 
-func (s *Store) query(ctx context.Context, bucket []byte, query codegen.Query, add appender) (page storerules.Page, more bool, err error) {
+func (s *Store) query(ctx context.Context, bucket []byte, query driver.Query, add appender) (page storerules.Page, more bool, err error) {
 	if err := storerules.CheckQuery(query); err != nil {
 		return storerules.Page{}, false, err
 	}
-	prefix := encodeKey(codegen.Key{Partition: query.Partition})
+	prefix := encodeKey(driver.Key{Partition: query.Partition})
 	page.Limit = query.Limit
 	err = s.read(ctx, func(tx *bbolt.Tx) error {
 		id, stored, next := seek(tx.Bucket(bucket).Cursor(), query)
@@ -67,8 +67,8 @@ func (s *Store) query(ctx context.Context, bucket []byte, query codegen.Query, a
 }
 
 // seek returns the item that a query starts at, and its way to the next.
-func seek(cursor *bbolt.Cursor, query codegen.Query) (id, stored []byte, next func() (id, stored []byte)) {
-	after := codegen.Key{Partition: query.Partition, Sort: query.After}
+func seek(cursor *bbolt.Cursor, query driver.Query) (id, stored []byte, next func() (id, stored []byte)) {
+	after := driver.Key{Partition: query.Partition, Sort: query.After}
 	if !query.Descending {
 		id, stored = cursor.Seek(keyAbove(after))
 		return id, stored, cursor.Next
@@ -82,12 +82,12 @@ func seek(cursor *bbolt.Cursor, query codegen.Query) (id, stored []byte, next fu
 	return id, stored, cursor.Prev
 }
 
-func keyAbove(key codegen.Key) []byte { return append(encodeKey(key), 0) }
+func keyAbove(key driver.Key) []byte { return append(encodeKey(key), 0) }
 
 func appendRecord(page *storerules.Page, id, stored []byte) error {
 	revision, mapped, err := decodeRecord(stored)
 	if err == nil {
-		page.Append(codegen.Record{Key: decodeKey(id), Revision: revision, Value: bytes.Clone(mapped)})
+		page.Append(driver.Record{Key: decodeKey(id), Revision: revision, Value: bytes.Clone(mapped)})
 	}
 	return err
 }

@@ -6,12 +6,12 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// Get implements [codegen.Store].
-func (s *Store) Get(ctx context.Context, key codegen.Key) ([]byte, error) {
+// Get implements [driver.Store].
+func (s *Store) Get(ctx context.Context, key driver.Key) ([]byte, error) {
 	if err := storerules.CheckKey(key); err != nil {
 		return nil, err
 	}
@@ -19,7 +19,7 @@ func (s *Store) Get(ctx context.Context, key codegen.Key) ([]byte, error) {
 	err := s.read(ctx, func(tx *bbolt.Tx) error {
 		stored := tx.Bucket(recordsBucket).Get(encodeKey(key))
 		if stored == nil {
-			return codegen.ErrNoItem
+			return driver.ErrNoItem
 		}
 		_, mapped, err := decodeRecord(stored)
 		value = bytes.Clone(mapped)
@@ -31,15 +31,15 @@ func (s *Store) Get(ctx context.Context, key codegen.Key) ([]byte, error) {
 	return value, nil
 }
 
-// Put implements [codegen.Store].
-func (s *Store) Put(ctx context.Context, record codegen.Record) error {
+// Put implements [driver.Store].
+func (s *Store) Put(ctx context.Context, record driver.Record) error {
 	if err := storerules.CheckRecord(record.Key, record.Value); err != nil {
 		return err
 	}
 	return s.write(ctx, putting(record))
 }
 
-func putting(record codegen.Record) func(*transaction) error {
+func putting(record driver.Record) func(*transaction) error {
 	id, encoded, revision := encodeKey(record.Key), encodeRecord(record), record.Revision
 	return func(tx *transaction) error {
 		if stored := tx.records.Get(id); stored != nil {
@@ -48,15 +48,15 @@ func putting(record codegen.Record) func(*transaction) error {
 				return err
 			}
 			if storedRevision >= revision {
-				return codegen.ErrConditionFailed
+				return driver.ErrConditionFailed
 			}
 		}
 		return tx.records.Put(id, encoded)
 	}
 }
 
-// Delete implements [codegen.Store].
-func (s *Store) Delete(ctx context.Context, key codegen.Key, value []byte) error {
+// Delete implements [driver.Store].
+func (s *Store) Delete(ctx context.Context, key driver.Key, value []byte) error {
 	if err := storerules.CheckRecord(key, value); err != nil {
 		return err
 	}
@@ -64,21 +64,21 @@ func (s *Store) Delete(ctx context.Context, key codegen.Key, value []byte) error
 	return s.write(ctx, func(tx *transaction) error {
 		stored := tx.records.Get(id)
 		if stored == nil {
-			return codegen.ErrConditionFailed
+			return driver.ErrConditionFailed
 		}
 		_, storedValue, err := decodeRecord(stored)
 		if err != nil {
 			return err
 		}
 		if !bytes.Equal(storedValue, expected) {
-			return codegen.ErrConditionFailed
+			return driver.ErrConditionFailed
 		}
 		return tx.records.Delete(id)
 	})
 }
 
-// Query implements [codegen.Store].
-func (s *Store) Query(ctx context.Context, query codegen.Query) (records []codegen.Record, more bool, err error) {
+// Query implements [driver.Store].
+func (s *Store) Query(ctx context.Context, query driver.Query) (records []driver.Record, more bool, err error) {
 	page, more, err := s.query(ctx, recordsBucket, query, appendRecord)
 	return page.Records, more, err
 }

@@ -11,8 +11,9 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // holdSyncs stops each commit where bbolt has written its meta page and not yet
@@ -105,16 +106,16 @@ func TestNoReplyBeforeItsSync(t *testing.T) {
 		first := beginPut(t, store, "first")
 		calls := []call{
 			{"Put", nil, beginPut(t, store, "a")},
-			{"Put refused within the batch", codegen.ErrConditionFailed, beginPut(t, store, "a")},
+			{"Put refused within the batch", driver.ErrConditionFailed, beginPut(t, store, "a")},
 			{"Delete", nil, begin(func() error { return store.Delete(ctx, deleted.Key, deleted.Value) })},
-			{"CreateCounter", nil, begin(func() error { return store.CreateCounter(ctx, counterKey, codegen.Counter{}) })},
+			{"CreateCounter", nil, begin(func() error { return store.CreateCounter(ctx, counterKey, driver.Counter{}) })},
 			{"Add", nil, begin(func() error { _, err := store.Add(ctx, counterKey, addition("a")); return err })},
-			{"Trim", nil, begin(func() error { return store.Trim(ctx, counterKey, codegen.Trimming{Entries: 1, NewFloor: 1}) })},
+			{"Trim", nil, begin(func() error { return store.Trim(ctx, counterKey, driver.Trimming{Entries: 1, NewFloor: 1}) })},
 			{"PutAndAdd", nil, beginPutAndAdd(t, store, "b", "b")},
-			{"PutAndAdd refused within the batch", codegen.ErrConditionFailed, beginPutAndAdd(t, store, "b", "c")},
+			{"PutAndAdd refused within the batch", driver.ErrConditionFailed, beginPutAndAdd(t, store, "b", "c")},
 			{"PutAndAdd of the entry that was refused", nil, beginPutAndAdd(t, store, "c", "c")},
 			{"PutAndTrim", nil, begin(func() error {
-				return store.PutAndTrim(ctx, record("d"), counterKey, codegen.Trimming{Entries: 1, OldFloor: 1, NewFloor: 2})
+				return store.PutAndTrim(ctx, record("d"), counterKey, driver.Trimming{Entries: 1, OldFloor: 1, NewFloor: 2})
 			})},
 		}
 		syncs <- nil
@@ -122,11 +123,11 @@ func TestNoReplyBeforeItsSync(t *testing.T) {
 		synctest.Wait()
 
 		// The second commit is now visible in the file, and not synced.
-		query := codegen.Query{Partition: recordKey.Partition}
+		query := driver.Query{Partition: recordKey.Partition}
 		calls = append(calls, []call{
-			{"Put refused after the batch", codegen.ErrConditionFailed, beginPut(t, store, "a")},
+			{"Put refused after the batch", driver.ErrConditionFailed, beginPut(t, store, "a")},
 			{"Get", nil, begin(func() error { _, err := store.Get(ctx, recordKey); return err })},
-			{"Get of the deleted", codegen.ErrNoItem, begin(func() error { _, err := store.Get(ctx, deleted.Key); return err })},
+			{"Get of the deleted", driver.ErrNoItem, begin(func() error { _, err := store.Get(ctx, deleted.Key); return err })},
 			{"Query", nil, begin(func() error { _, _, err := store.Query(ctx, query); return err })},
 			{"Counter", nil, begin(func() error { _, err := store.Counter(ctx, counterKey); return err })},
 		}...)
@@ -162,7 +163,7 @@ func TestWaitingWritesShareCommits(t *testing.T) {
 		for _, reply := range replies {
 			expect(t, <-reply, nil)
 		}
-		expect(t, store.Put(t.Context(), record("0")), codegen.ErrConditionFailed)
+		expect(t, store.Put(t.Context(), record("0")), driver.ErrConditionFailed)
 		if got := commits.Load(); got != 3 {
 			t.Fatalf("got %d commits, want 3, and none for a failed condition", got)
 		}
@@ -182,7 +183,7 @@ func TestCancelledCallsReturnAtOnce(t *testing.T) {
 		cancel()
 		for _, reply := range replies {
 			err := <-reply
-			expect(t, err, codegen.ErrTransient)
+			expect(t, err, driver.ErrTransient)
 			expect(t, err, context.Canceled)
 		}
 		syncs <- nil
@@ -190,14 +191,14 @@ func TestCancelledCallsReturnAtOnce(t *testing.T) {
 		_, err := store.Get(t.Context(), recordKey)
 		expect(t, err, nil)
 		_, err = store.Get(t.Context(), record("queued").Key)
-		expect(t, err, codegen.ErrNoItem)
+		expect(t, err, driver.ErrNoItem)
 	})
 }
 
 func TestReadsAwaitAnAbandonedPutAndAdd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := open(t, t.TempDir())
-		expect(t, store.CreateCounter(t.Context(), counterKey, codegen.Counter{}), nil)
+		expect(t, store.CreateCounter(t.Context(), counterKey, driver.Counter{}), nil)
 		stalled := make(chan struct{})
 		store.commit = func(tx *bbolt.Tx) error {
 			<-stalled
@@ -206,7 +207,7 @@ func TestReadsAwaitAnAbandonedPutAndAdd(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		abandoned := begin(func() error { _, err := store.PutAndAdd(ctx, record("a"), counterKey, addition("a")); return err })
 		cancel()
-		expect(t, <-abandoned, codegen.ErrTransient)
+		expect(t, <-abandoned, driver.ErrTransient)
 
 		retry := begin(func() error { _, err := store.Get(t.Context(), record("a").Key); return err })
 		close(stalled)

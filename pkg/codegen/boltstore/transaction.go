@@ -3,29 +3,29 @@ package boltstore
 import (
 	"go.etcd.io/bbolt"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // transaction is what the writes of one batch see. Many of them change the same
 // counter, so it is decoded and encoded once for them all.
 type transaction struct {
 	records, counters *bbolt.Bucket
-	changed           map[codegen.Key]codegen.Counter
+	changed           map[driver.Key]driver.Counter
 }
 
 func newTransaction(tx *bbolt.Tx) *transaction {
-	return &transaction{tx.Bucket(recordsBucket), tx.Bucket(countersBucket), map[codegen.Key]codegen.Counter{}}
+	return &transaction{tx.Bucket(recordsBucket), tx.Bucket(countersBucket), map[driver.Key]driver.Counter{}}
 }
 
 // counter returns entries that other writes may hold too. They may be appended
 // to, but not overwritten.
-func (t *transaction) counter(key codegen.Key) (counter codegen.Counter, found bool, err error) {
+func (t *transaction) counter(key driver.Key) (counter driver.Counter, found bool, err error) {
 	if counter, found = t.changed[key]; found {
 		return counter, true, nil
 	}
 	stored := t.counters.Get(encodeKey(key))
 	if stored == nil {
-		return codegen.Counter{}, false, nil
+		return driver.Counter{}, false, nil
 	}
 	counter, err = decodeCounter(stored)
 	return counter, true, err

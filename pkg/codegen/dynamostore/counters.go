@@ -8,8 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -24,32 +24,32 @@ const (
 	trimCondition  = isKnownFormat + " AND " + floorAttribute + " = :oldFloor"
 )
 
-// Counter implements [codegen.Store].
-func (s *Store) Counter(ctx context.Context, key codegen.Key) (codegen.Counter, error) {
+// Counter implements [driver.Store].
+func (s *Store) Counter(ctx context.Context, key driver.Key) (driver.Counter, error) {
 	item, err := s.getItem(ctx, key)
 	if err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	return s.decodeCounter(item)
 }
 
-// Counters implements [codegen.Store]. As with Query, more can be true when no
+// Counters implements [driver.Store]. As with Query, more can be true when no
 // counter is left.
-func (s *Store) Counters(ctx context.Context, query codegen.Query) (counters []codegen.KeyedCounter, more bool, err error) {
+func (s *Store) Counters(ctx context.Context, query driver.Query) (counters []driver.KeyedCounter, more bool, err error) {
 	return queryItems(ctx, s, query, s.decodeKeyedCounter)
 }
 
-// CreateCounter implements [codegen.Store].
-func (s *Store) CreateCounter(ctx context.Context, key codegen.Key, counter codegen.Counter) error {
+// CreateCounter implements [driver.Store].
+func (s *Store) CreateCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
 	return s.putCounter(ctx, key, counter, isAbsent, nil)
 }
 
-// RaiseCounter implements [codegen.Store].
-func (s *Store) RaiseCounter(ctx context.Context, key codegen.Key, counter codegen.Counter) error {
-	return s.putCounter(ctx, key, counter, raiseCondition, attributes{":f": number(codegen.FormatVersion), ":n": number(counter.N)})
+// RaiseCounter implements [driver.Store].
+func (s *Store) RaiseCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
+	return s.putCounter(ctx, key, counter, raiseCondition, attributes{":f": number(driver.FormatVersion), ":n": number(counter.N)})
 }
 
-func (s *Store) putCounter(ctx context.Context, key codegen.Key, counter codegen.Counter, condition string, values attributes) error {
+func (s *Store) putCounter(ctx context.Context, key driver.Key, counter driver.Counter, condition string, values attributes) error {
 	if err := storerules.CheckKey(key); err != nil {
 		return err
 	}
@@ -71,13 +71,13 @@ func (s *Store) putCounter(ctx context.Context, key codegen.Key, counter codegen
 	return err
 }
 
-// Add implements [codegen.Store].
+// Add implements [driver.Store].
 //
 // dynalite compares entries as UTF-8 text. On it, an entry that differs from one
 // in Recent only in bytes that are not valid UTF-8 fails the condition.
-func (s *Store) Add(ctx context.Context, key codegen.Key, addition codegen.Addition) (codegen.Counter, error) {
+func (s *Store) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
 	if err := storerules.CheckKey(key); err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	entry := &types.AttributeValueMemberB{Value: addition.Entry}
 	output, err := call(ctx, s, itemTimeout, s.client.UpdateItem, &dynamodb.UpdateItemInput{
@@ -86,7 +86,7 @@ func (s *Store) Add(ctx context.Context, key codegen.Key, addition codegen.Addit
 		UpdateExpression:    new(addUpdate),
 		ConditionExpression: new(addCondition),
 		ExpressionAttributeValues: attributes{
-			":f":        number(codegen.FormatVersion),
+			":f":        number(driver.FormatVersion),
 			":count":    number(addition.Count),
 			":entry":    entry,
 			":entries":  list(entry),
@@ -97,13 +97,13 @@ func (s *Store) Add(ctx context.Context, key codegen.Key, addition codegen.Addit
 		ReturnValues: types.ReturnValueAllNew,
 	})
 	if err != nil {
-		return codegen.Counter{}, err
+		return driver.Counter{}, err
 	}
 	return s.decodeCounter(output.Attributes)
 }
 
-// Trim implements [codegen.Store].
-func (s *Store) Trim(ctx context.Context, key codegen.Key, trimming codegen.Trimming) error {
+// Trim implements [driver.Store].
+func (s *Store) Trim(ctx context.Context, key driver.Key, trimming driver.Trimming) error {
 	if err := storerules.CheckTrimming(key, trimming); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (s *Store) Trim(ctx context.Context, key codegen.Key, trimming codegen.Trim
 		UpdateExpression:    new(trimUpdate(trimming.Entries)),
 		ConditionExpression: new(trimCondition),
 		ExpressionAttributeValues: attributes{
-			":f":        number(codegen.FormatVersion),
+			":f":        number(driver.FormatVersion),
 			":oldFloor": number(trimming.OldFloor),
 			":newFloor": number(trimming.NewFloor),
 		},
@@ -131,20 +131,20 @@ func trimUpdate(entries int) string {
 	return "SET " + floorAttribute + " = :newFloor REMOVE " + strings.Join(elements, ", ")
 }
 
-func (s *Store) decodeCounter(item attributes) (codegen.Counter, error) {
+func (s *Store) decodeCounter(item attributes) (driver.Counter, error) {
 	keyed, err := s.decodeKeyedCounter(item)
 	return keyed.Counter, err
 }
 
-func (s *Store) decodeKeyedCounter(item attributes) (codegen.KeyedCounter, error) {
+func (s *Store) decodeKeyedCounter(item attributes) (driver.KeyedCounter, error) {
 	r := s.readItem(item)
-	counter := codegen.Counter{N: r.number(nAttribute), Floor: r.number(floorAttribute), Recent: r.binaries(recentAttribute)}
+	counter := driver.Counter{N: r.number(nAttribute), Floor: r.number(floorAttribute), Recent: r.binaries(recentAttribute)}
 	if item[startAttribute] != nil {
 		counter.Start = r.number(startAttribute)
 	}
-	keyed := codegen.KeyedCounter{Key: r.key(), Counter: counter}
+	keyed := driver.KeyedCounter{Key: r.key(), Counter: counter}
 	if err := r.err(); err != nil {
-		return codegen.KeyedCounter{}, err
+		return driver.KeyedCounter{}, err
 	}
 	return keyed, nil
 }

@@ -1,4 +1,4 @@
-// Package dynamostore is a [codegen.Store] on one DynamoDB table, which any
+// Package dynamostore is a [driver.Store] on one DynamoDB table, which any
 // number of processes may share.
 //
 // Each Store method sends one request, with the SDK's retries off and a timeout
@@ -17,7 +17,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -33,7 +33,7 @@ type Store struct {
 	table  string
 }
 
-var _ codegen.Store = (*Store)(nil)
+var _ driver.Store = (*Store)(nil)
 
 // New returns a Store on the table. The Store turns the client's retries off
 // for its own calls only. For more than 10 concurrent callers, give the client
@@ -54,7 +54,7 @@ func NewHTTPClient() *awshttp.BuildableClient {
 // operation is a method of the DynamoDB client.
 type operation[In, Out any] func(context.Context, *In, ...func(*dynamodb.Options)) (*Out, error)
 
-// call sends one request, and reports a failure as [codegen.Store] asks.
+// call sends one request, and reports a failure as [driver.Store] asks.
 func call[In, Out any](ctx context.Context, s *Store, timeout time.Duration, send operation[In, Out], input *In) (*Out, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -14,16 +14,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore/dynamoconfig"
 	"github.com/codegen/codegen/pkg/codegen/storetest"
 )
 
 var (
-	key      = codegen.Key{Partition: "p", Sort: "s"}
-	record   = codegen.Record{Key: key, Revision: 1, Value: []byte("value")}
-	addition = codegen.Addition{Entry: []byte("entry"), Count: 1, MaxFloor: 9, MaxN: 9, Capacity: 9}
+	key      = driver.Key{Partition: "p", Sort: "s"}
+	record   = driver.Record{Key: key, Revision: 1, Value: []byte("value")}
+	addition = driver.Addition{Entry: []byte("entry"), Count: 1, MaxFloor: 9, MaxN: 9, Capacity: 9}
 )
 
 func expect(t *testing.T, got, want error) {
@@ -36,7 +37,7 @@ func expect(t *testing.T, got, want error) {
 func expectPermanent(t *testing.T, err error, message string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), message) ||
-		errors.Is(err, codegen.ErrTransient) || errors.Is(err, codegen.ErrConditionFailed) || errors.Is(err, codegen.ErrNoItem) {
+		errors.Is(err, driver.ErrTransient) || errors.Is(err, driver.ErrConditionFailed) || errors.Is(err, driver.ErrNoItem) {
 		t.Fatalf("got %v, want a permanent error that says %q", err, message)
 	}
 }
@@ -56,8 +57,8 @@ func TestCreateTableRace(t *testing.T) {
 	var running sync.WaitGroup
 	for i := range 8 {
 		running.Go(func() {
-			own := codegen.Key{Partition: "p", Sort: strconv.Itoa(i)}
-			if err := errors.Join(store.CreateTable(t.Context()), store.CreateCounter(t.Context(), own, codegen.Counter{})); err != nil {
+			own := driver.Key{Partition: "p", Sort: strconv.Itoa(i)}
+			if err := errors.Join(store.CreateTable(t.Context()), store.CreateCounter(t.Context(), own, driver.Counter{})); err != nil {
 				t.Error(err)
 			}
 		})
@@ -79,7 +80,7 @@ func TestCreateTableRefusesOtherKeys(t *testing.T) {
 }
 
 func TestUnreadableItemsAreRefusedAndKept(t *testing.T) {
-	later := strconv.Itoa(codegen.FormatVersion + 1)
+	later := strconv.Itoa(driver.FormatVersion + 1)
 	for message, format := range map[string]types.AttributeValue{
 		"format version 1":             &types.AttributeValueMemberN{Value: "1"},
 		"format version " + later:      &types.AttributeValueMemberN{Value: later},
@@ -105,7 +106,7 @@ func TestUnreadableItemsAreRefusedAndKept(t *testing.T) {
 				if method == "Get" || method == "Counter" || readsAPage(method) {
 					expectPermanent(t, call(ctx), message)
 				} else {
-					expect(t, call(ctx), codegen.ErrConditionFailed)
+					expect(t, call(ctx), driver.ErrConditionFailed)
 				}
 			}
 		})

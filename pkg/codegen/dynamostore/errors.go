@@ -10,17 +10,17 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// classify turns an SDK error into one of the outcomes of [codegen.Store].
+// classify turns an SDK error into one of the outcomes of [driver.Store].
 func (s *Store) classify(err error) error {
 	code := errorCode(err)
 	if code == "ConditionalCheckFailedException" {
-		return codegen.ErrConditionFailed
+		return driver.ErrConditionFailed
 	}
 	if isTransient(err, code) {
-		return fmt.Errorf("%w: DynamoDB table %q: %w", codegen.ErrTransient, s.table, err)
+		return fmt.Errorf("%w: DynamoDB table %q: %w", driver.ErrTransient, s.table, err)
 	}
 	switch code {
 	case "ResourceNotFoundException":

@@ -10,10 +10,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// Identity implements [codegen.Store]. DynamoDB restores only into a new table,
+// Identity implements [driver.Store]. DynamoDB restores only into a new table,
 // which has another id and creation time. Some local servers give no id, and the
 // name then stands in for it.
 //
@@ -22,7 +22,7 @@ import (
 func (s *Store) Identity(ctx context.Context) (string, error) {
 	described, err := call(ctx, s, itemTimeout, s.client.DescribeTable, &dynamodb.DescribeTableInput{TableName: &s.table})
 	if _, absent := errors.AsType[*types.ResourceNotFoundException](err); absent {
-		return "", fmt.Errorf("%w: %w", codegen.ErrTransient, err)
+		return "", fmt.Errorf("%w: %w", driver.ErrTransient, err)
 	}
 	if err != nil {
 		return "", err

@@ -3,7 +3,7 @@ package dynamostore_test
 import (
 	"testing"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func TestIdentity(t *testing.T) {
@@ -23,5 +23,5 @@ func TestIdentity(t *testing.T) {
 
 	store, _ = storeOn(t, refusal(400, "ResourceNotFoundException"))
 	_, err = store.Identity(t.Context())
-	expect(t, err, codegen.ErrTransient)
+	expect(t, err, driver.ErrTransient)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // Names count towards an item's size, and a counter must fit one write unit of
@@ -44,17 +44,17 @@ func list(values ...types.AttributeValue) types.AttributeValue {
 	return &types.AttributeValueMemberL{Value: values}
 }
 
-func keyAttributes(key codegen.Key) attributes {
+func keyAttributes(key driver.Key) attributes {
 	return attributes{PartitionKey: text(key.Partition), SortKey: text(key.Sort)}
 }
 
-func newItem(key codegen.Key) attributes {
+func newItem(key driver.Key) attributes {
 	item := keyAttributes(key)
-	item[formatAttribute] = number(codegen.FormatVersion)
+	item[formatAttribute] = number(driver.FormatVersion)
 	return item
 }
 
-func (s *Store) getItem(ctx context.Context, key codegen.Key) (attributes, error) {
+func (s *Store) getItem(ctx context.Context, key driver.Key) (attributes, error) {
 	if err := storerules.CheckKey(key); err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *Store) getItem(ctx context.Context, key codegen.Key) (attributes, error
 		return nil, err
 	}
 	if len(output.Item) == 0 {
-		return nil, codegen.ErrNoItem
+		return nil, driver.ErrNoItem
 	}
 	return output.Item, nil
 }
@@ -129,8 +129,8 @@ func (r *itemReader) reject(name, want string) {
 	}
 }
 
-func (r *itemReader) key() codegen.Key {
-	return codegen.Key{Partition: r.text(PartitionKey), Sort: r.text(SortKey)}
+func (r *itemReader) key() driver.Key {
+	return driver.Key{Partition: r.text(PartitionKey), Sort: r.text(SortKey)}
 }
 
 func (r *itemReader) err() error {

@@ -5,7 +5,7 @@ package dynamostore_test
 import (
 	"testing"
 
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/storetest"
 )

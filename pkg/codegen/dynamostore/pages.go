@@ -6,8 +6,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	afterSortKey = inPartition + " AND " + SortKey + " > :after"
 )
 
-func queryItems[T any](ctx context.Context, s *Store, query codegen.Query, decode func(attributes) (T, error)) (items []T, more bool, err error) {
+func queryItems[T any](ctx context.Context, s *Store, query driver.Query, decode func(attributes) (T, error)) (items []T, more bool, err error) {
 	if err := storerules.CheckQuery(query); err != nil {
 		return nil, false, err
 	}
@@ -51,23 +51,23 @@ func queryItems[T any](ctx context.Context, s *Store, query codegen.Query, decod
 	return items, len(output.LastEvaluatedKey) > 0, nil
 }
 
-// Scan implements [codegen.Store].
-func (s *Store) Scan(ctx context.Context, after codegen.Key) (codegen.Scanned, error) {
+// Scan implements [driver.Store].
+func (s *Store) Scan(ctx context.Context, after driver.Key) (driver.Scanned, error) {
 	if err := storerules.CheckScan(after); err != nil {
-		return codegen.Scanned{}, err
+		return driver.Scanned{}, err
 	}
 	input := &dynamodb.ScanInput{TableName: &s.table, ConsistentRead: new(true)}
-	if after != (codegen.Key{}) {
+	if after != (driver.Key{}) {
 		input.ExclusiveStartKey = keyAttributes(after)
 	}
 	output, err := call(ctx, s, queryTimeout, s.client.Scan, input)
 	if err != nil {
-		return codegen.Scanned{}, err
+		return driver.Scanned{}, err
 	}
-	var scanned codegen.Scanned
+	var scanned driver.Scanned
 	for _, item := range output.Items {
 		if err := s.appendItem(&scanned, item); err != nil {
-			return codegen.Scanned{}, err
+			return driver.Scanned{}, err
 		}
 	}
 	if len(output.LastEvaluatedKey) > 0 {
@@ -78,7 +78,7 @@ func (s *Store) Scan(ctx context.Context, after codegen.Key) (codegen.Scanned, e
 	return scanned, err
 }
 
-func (s *Store) appendItem(scanned *codegen.Scanned, item attributes) error {
+func (s *Store) appendItem(scanned *driver.Scanned, item attributes) error {
 	if item[nAttribute] != nil {
 		counter, err := s.decodeKeyedCounter(item)
 		scanned.Counters = append(scanned.Counters, counter)

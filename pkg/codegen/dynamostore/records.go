@@ -5,8 +5,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"github.com/codegen/codegen/internal/storerules"
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
@@ -14,8 +14,8 @@ const (
 	deleteCondition = isKnownFormat + " AND " + valueAttribute + " = :v"
 )
 
-// Get implements [codegen.Store].
-func (s *Store) Get(ctx context.Context, key codegen.Key) ([]byte, error) {
+// Get implements [driver.Store].
+func (s *Store) Get(ctx context.Context, key driver.Key) ([]byte, error) {
 	item, err := s.getItem(ctx, key)
 	if err != nil {
 		return nil, err
@@ -24,8 +24,8 @@ func (s *Store) Get(ctx context.Context, key codegen.Key) ([]byte, error) {
 	return record.Value, err
 }
 
-// Put implements [codegen.Store].
-func (s *Store) Put(ctx context.Context, record codegen.Record) error {
+// Put implements [driver.Store].
+func (s *Store) Put(ctx context.Context, record driver.Record) error {
 	if err := storerules.CheckRecord(record.Key, record.Value); err != nil {
 		return err
 	}
@@ -41,8 +41,8 @@ func (s *Store) Put(ctx context.Context, record codegen.Record) error {
 	return err
 }
 
-// Delete implements [codegen.Store].
-func (s *Store) Delete(ctx context.Context, key codegen.Key, value []byte) error {
+// Delete implements [driver.Store].
+func (s *Store) Delete(ctx context.Context, key driver.Key, value []byte) error {
 	if err := storerules.CheckRecord(key, value); err != nil {
 		return err
 	}
@@ -50,22 +50,22 @@ func (s *Store) Delete(ctx context.Context, key codegen.Key, value []byte) error
 		TableName:                 &s.table,
 		Key:                       keyAttributes(key),
 		ConditionExpression:       new(deleteCondition),
-		ExpressionAttributeValues: attributes{":f": number(codegen.FormatVersion), ":v": text(string(value))},
+		ExpressionAttributeValues: attributes{":f": number(driver.FormatVersion), ":v": text(string(value))},
 	})
 	return err
 }
 
-// Query implements [codegen.Store]. DynamoDB does not look past a full page, so
+// Query implements [driver.Store]. DynamoDB does not look past a full page, so
 // more can be true when no record is left.
-func (s *Store) Query(ctx context.Context, query codegen.Query) (records []codegen.Record, more bool, err error) {
+func (s *Store) Query(ctx context.Context, query driver.Query) (records []driver.Record, more bool, err error) {
 	return queryItems(ctx, s, query, s.decodeRecord)
 }
 
-func (s *Store) decodeRecord(item attributes) (codegen.Record, error) {
+func (s *Store) decodeRecord(item attributes) (driver.Record, error) {
 	r := s.readItem(item)
-	record := codegen.Record{Key: r.key(), Revision: r.number(revisionAttribute), Value: []byte(r.text(valueAttribute))}
+	record := driver.Record{Key: r.key(), Revision: r.number(revisionAttribute), Value: []byte(r.text(valueAttribute))}
 	if err := r.err(); err != nil {
-		return codegen.Record{}, err
+		return driver.Record{}, err
 	}
 	return record, nil
 }

@@ -14,26 +14,27 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore/dynamoconfig"
 )
 
 func calls(store codegen.Store) map[string]func(context.Context) error {
-	query := codegen.Query{Partition: key.Partition}
+	query := driver.Query{Partition: key.Partition}
 	return map[string]func(context.Context) error{
 		"Get":           func(ctx context.Context) error { _, err := store.Get(ctx, key); return err },
 		"Put":           func(ctx context.Context) error { return store.Put(ctx, record) },
 		"Delete":        func(ctx context.Context) error { return store.Delete(ctx, key, record.Value) },
 		"Query":         func(ctx context.Context) error { _, _, err := store.Query(ctx, query); return err },
 		"Counter":       func(ctx context.Context) error { _, err := store.Counter(ctx, key); return err },
-		"CreateCounter": func(ctx context.Context) error { return store.CreateCounter(ctx, key, codegen.Counter{}) },
-		"RaiseCounter":  func(ctx context.Context) error { return store.RaiseCounter(ctx, key, codegen.Counter{N: 1}) },
+		"CreateCounter": func(ctx context.Context) error { return store.CreateCounter(ctx, key, driver.Counter{}) },
+		"RaiseCounter":  func(ctx context.Context) error { return store.RaiseCounter(ctx, key, driver.Counter{N: 1}) },
 		"Counters":      func(ctx context.Context) error { _, _, err := store.Counters(ctx, query); return err },
-		"Scan":          func(ctx context.Context) error { _, err := store.Scan(ctx, codegen.Key{}); return err },
+		"Scan":          func(ctx context.Context) error { _, err := store.Scan(ctx, driver.Key{}); return err },
 		"Add":           func(ctx context.Context) error { _, err := store.Add(ctx, key, addition); return err },
-		"Trim":          func(ctx context.Context) error { return store.Trim(ctx, key, codegen.Trimming{Entries: 1}) },
+		"Trim":          func(ctx context.Context) error { return store.Trim(ctx, key, driver.Trimming{Entries: 1}) },
 	}
 }
 
@@ -96,7 +97,7 @@ func TestTransientFailuresAreTriedOnce(t *testing.T) {
 		for method := range calls(nil) {
 			t.Run(name+"/"+method, func(t *testing.T) {
 				store, requests := storeOn(t, handler)
-				expect(t, calls(store)[method](t.Context()), codegen.ErrTransient)
+				expect(t, calls(store)[method](t.Context()), driver.ErrTransient)
 				if got := requests.Load(); got != 1 {
 					t.Errorf("got %d requests, want 1", got)
 				}
@@ -132,7 +133,7 @@ func TestCallsTimeOut(t *testing.T) {
 		running.Go(func() {
 			start := time.Now()
 			err := call(t.Context())
-			if took := time.Since(start); !errors.Is(err, codegen.ErrTransient) || took < want || took > want+3*time.Second {
+			if took := time.Since(start); !errors.Is(err, driver.ErrTransient) || took < want || took > want+3*time.Second {
 				t.Errorf("%s: got %v after %v, want a transient error after %v", method, err, took, want)
 			}
 		})
@@ -161,7 +162,7 @@ func TestCreateTableGivesUpOnABrokenServer(t *testing.T) {
 	t.Parallel()
 	store, _ := storeOn(t, refusal(500, "InternalServerError"))
 	err := store.CreateTable(t.Context())
-	expect(t, err, codegen.ErrTransient)
+	expect(t, err, driver.ErrTransient)
 	if !strings.Contains(err.Error(), "InternalServerError") {
 		t.Errorf("got %v, want the server's error", err)
 	}

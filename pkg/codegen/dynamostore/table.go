@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // The table's key attributes. Both are strings, and the table has no index.
@@ -42,14 +42,14 @@ func (s *Store) CreateTable(ctx context.Context) error {
 			return nil
 		}
 		if err != nil {
-			if failures++; failures > creationFailures || !errors.Is(err, codegen.ErrTransient) {
+			if failures++; failures > creationFailures || !errors.Is(err, driver.ErrTransient) {
 				return err
 			}
 		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return fmt.Errorf("%w: DynamoDB table %q is not active yet: %w", codegen.ErrTransient, s.table, ctx.Err())
+			return fmt.Errorf("%w: DynamoDB table %q is not active yet: %w", driver.ErrTransient, s.table, ctx.Err())
 		}
 	}
 }

@@ -3,13 +3,13 @@ package storetest
 import (
 	"fmt"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var counterTests = []storeTest{
 	{"CreateCounter/starts N and Floor at n", func(f fixture) {
 		for _, n := range []int64{-1, 0, 1, 1<<53 + 1, largest} {
-			key := codegen.Key{Partition: "counters", Sort: fmt.Sprint(n)}
+			key := driver.Key{Partition: "counters", Sort: fmt.Sprint(n)}
 			f.expectNoCounter(key)
 			f.mustCreate(key, n)
 			f.expectCounter(f.counter(key), n, n)
@@ -19,7 +19,7 @@ var counterTests = []storeTest{
 		f.mustCreate(counterKey, 0)
 		f.mustAdd(counterKey, addition("a", 5))
 		for _, n := range []int64{0, 100} {
-			f.expect("CreateCounter", f.store.CreateCounter(f.Context(), counterKey, startingAt(n)), codegen.ErrConditionFailed)
+			f.expect("CreateCounter", f.store.CreateCounter(f.Context(), counterKey, startingAt(n)), driver.ErrConditionFailed)
 		}
 		f.expectCounter(f.counter(counterKey), 5, 0, "a")
 	}},
@@ -42,7 +42,7 @@ var counterTests = []storeTest{
 	}},
 	{"Add/needs the counter", func(f fixture) {
 		_, err := f.store.Add(f.Context(), counterKey, addition("a", 1))
-		f.expect("Add", err, codegen.ErrConditionFailed)
+		f.expect("Add", err, driver.ErrConditionFailed)
 		f.expectNoCounter(counterKey)
 	}},
 	{"Add/needs a new entry", func(f fixture) {
@@ -114,38 +114,38 @@ var counterTests = []storeTest{
 		for _, floor := range []int64{-1, 0, largest - 2} {
 			key := f.counterWithOneEntry(floor)
 			f.mustAdd(key, addition("b", 1))
-			f.expect("Trim from below", f.trim(key, 1, floor-1, floor+1), codegen.ErrConditionFailed)
-			f.expect("Trim from above", f.trim(key, 1, floor+1, floor+2), codegen.ErrConditionFailed)
+			f.expect("Trim from below", f.trim(key, 1, floor-1, floor+1), driver.ErrConditionFailed)
+			f.expect("Trim from above", f.trim(key, 1, floor+1, floor+2), driver.ErrConditionFailed)
 			f.expectCounter(f.counter(key), floor+2, floor, "a", "b")
 			f.expect("Trim", f.trim(key, 1, floor, floor+1), nil)
-			f.expect("a late copy of Trim", f.trim(key, 1, floor, floor+1), codegen.ErrConditionFailed)
+			f.expect("a late copy of Trim", f.trim(key, 1, floor, floor+1), driver.ErrConditionFailed)
 			f.expectCounter(f.counter(key), floor+2, floor+1, "b")
 		}
 	}},
 	{"Trim/needs the counter", func(f fixture) {
-		f.expect("Trim", f.trim(counterKey, 1, 0, 1), codegen.ErrConditionFailed)
+		f.expect("Trim", f.trim(counterKey, 1, 0, 1), driver.ErrConditionFailed)
 		f.expectNoCounter(counterKey)
 	}},
 }
 
 // counterWithOneEntry makes a counter whose entry "a" is for the number floor+1.
-func (f fixture) counterWithOneEntry(floor int64) codegen.Key {
+func (f fixture) counterWithOneEntry(floor int64) driver.Key {
 	f.Helper()
-	key := codegen.Key{Partition: "counters", Sort: fmt.Sprint(floor)}
+	key := driver.Key{Partition: "counters", Sort: fmt.Sprint(floor)}
 	f.mustCreate(key, floor)
 	f.mustAdd(key, addition("a", 1))
 	return key
 }
 
-func (f fixture) trim(key codegen.Key, entries int, oldFloor, newFloor int64) error {
-	return f.store.Trim(f.Context(), key, codegen.Trimming{Entries: entries, OldFloor: oldFloor, NewFloor: newFloor})
+func (f fixture) trim(key driver.Key, entries int, oldFloor, newFloor int64) error {
+	return f.store.Trim(f.Context(), key, driver.Trimming{Entries: entries, OldFloor: oldFloor, NewFloor: newFloor})
 }
 
-func (f fixture) expectRefused(key codegen.Key, refused codegen.Addition) {
+func (f fixture) expectRefused(key driver.Key, refused driver.Addition) {
 	f.Helper()
 	before := f.counter(key)
 	_, err := f.store.Add(f.Context(), key, refused)
-	f.expect(fmt.Sprintf("Add %+v", refused), err, codegen.ErrConditionFailed)
+	f.expect(fmt.Sprintf("Add %+v", refused), err, driver.ErrConditionFailed)
 	if after := f.counter(key); fmt.Sprint(after) != fmt.Sprint(before) {
 		f.Fatalf("a refused Add changed the counter from %v to %v", before, after)
 	}

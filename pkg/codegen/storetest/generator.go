@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

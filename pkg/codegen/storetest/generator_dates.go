@@ -3,7 +3,7 @@ package storetest
 import (
 	"fmt"
 
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var limitTests = []storeTest{
@@ -76,7 +77,7 @@ var limitTests = []storeTest{
 		p.Intercept(func(call faultstore.Call) error {
 			err := call.Apply()
 			if call.Writes() && err == nil {
-				return codegen.ErrTransient
+				return driver.ErrTransient
 			}
 			return err
 		})
@@ -91,13 +92,13 @@ var limitTests = []storeTest{
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Add" && late == nil {
 				late = call.Apply
-				return codegen.ErrTransient
+				return driver.ErrTransient
 			}
 			return call.Apply()
 		})
 		for number := 1; number <= 40; number++ {
 			p.Next("P", fmt.Sprintf("P20260715%04d", number))
-			f.expect("the late write", late(), codegen.ErrConditionFailed)
+			f.expect("the late write", late(), driver.ErrConditionFailed)
 		}
 	}},
 
@@ -107,7 +108,7 @@ var limitTests = []storeTest{
 			p, calls := f.start(), 0
 			p.Intercept(func(call faultstore.Call) error {
 				if calls++; step <= calls && calls < step+3 {
-					return codegen.ErrTransient
+					return driver.ErrTransient
 				}
 				return call.Apply()
 			})
@@ -118,7 +119,7 @@ var limitTests = []storeTest{
 		p := f.start()
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Add" {
-				return codegen.ErrTransient
+				return driver.ErrTransient
 			}
 			return call.Apply()
 		})

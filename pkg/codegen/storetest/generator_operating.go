@@ -5,9 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func yearly(code string, strategy codegen.Strategy) codegen.Rule {
@@ -222,9 +224,9 @@ var operatingTests = []storeTest{
 			p.Batch(plain("P"), 1)
 		}
 		f.wantTally("P", "2026", "1 70 70 0 0 0 0")
-		pages, _, err := f.store.Query(f.Context(), codegen.Query{Partition: codegen.LedgerPartitions + "#P#2026#-"})
+		pages, _, err := f.store.Query(f.Context(), driver.Query{Partition: keyspace.Ledgers + "#P#2026#-"})
 		p.Must(err)
-		for _, page := range []codegen.Record{pages[0], pages[2]} {
+		for _, page := range []driver.Record{pages[0], pages[2]} {
 			p.Must(f.store.Delete(f.Context(), page.Key, page.Value))
 		}
 		if missing := f.wantTally("P", "2026", "1 70 38 0 0 0 32").Counters[0].Missing; fmt.Sprint(missing) != "[{1 16} {33 48}]" {

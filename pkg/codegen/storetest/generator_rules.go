@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/codegen/codegen/internal/faultstore"
-	"github.com/codegen/codegen/internal/ruletest"
+	"github.com/codegen/codegen/internal/testkit/faultstore"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var ruleTests = []storeTest{
@@ -80,7 +81,7 @@ var ruleTests = []storeTest{
 				defer hangUp()
 			} else if call.Writes() {
 				p.Intercept(nil)
-				return codegen.ErrTransient
+				return driver.ErrTransient
 			}
 			return call.Apply()
 		})

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var queryTests = []storeTest{
 	{"Query/finds nothing in an empty partition", func(f fixture) {
 		f.mustPut(recordKey, 0, "x")
-		records, more, err := f.store.Query(f.Context(), codegen.Query{Partition: "empty"})
+		records, more, err := f.store.Query(f.Context(), driver.Query{Partition: "empty"})
 		f.expect("Query", err, nil)
 		if len(records) > 0 || more {
 			f.Fatalf("got %d records and more = %t, want none", len(records), more)
@@ -21,7 +21,7 @@ var queryTests = []storeTest{
 	{"Query/returns the latest whole record", func(f fixture) {
 		f.mustPut(recordKey, 1, "old")
 		f.mustPut(recordKey, largest, "new")
-		got := slices.Concat(f.pages(codegen.Query{Partition: recordKey.Partition})...)
+		got := slices.Concat(f.pages(driver.Query{Partition: recordKey.Partition})...)
 		if len(got) != 1 || got[0].Key != recordKey || got[0].Revision != largest || string(got[0].Value) != "new" {
 			f.Fatalf("got %+v, want the second record alone", got)
 		}
@@ -30,18 +30,18 @@ var queryTests = []storeTest{
 		// U+FF5E comes before the emoji in UTF-8, and after it in UTF-16.
 		sorts := []string{"\x01", " ", "10", "9", "A", "Z", "a", "a\x01", "a ", "a/", "a0", "aa", "~", "\x7f", "é", "中", "\uff5e", "😀"}
 		for _, sort := range slices.Backward(sorts) {
-			f.mustPut(codegen.Key{Partition: "p", Sort: sort}, 0, "x")
+			f.mustPut(driver.Key{Partition: "p", Sort: sort}, 0, "x")
 		}
-		f.expectSorts(codegen.Query{Partition: "p"}, sorts...)
+		f.expectSorts(driver.Query{Partition: "p"}, sorts...)
 		for i, after := range sorts {
-			f.expectSorts(codegen.Query{Partition: "p", After: after}, sorts[i+1:]...)
+			f.expectSorts(driver.Query{Partition: "p", After: after}, sorts[i+1:]...)
 		}
 	}},
 	{"Query/starts after a key that is absent", func(f fixture) {
 		f.putSorts("p", "x", "b", "d")
-		f.expectSorts(codegen.Query{Partition: "p", After: "a"}, "b", "d")
-		f.expectSorts(codegen.Query{Partition: "p", After: "c"}, "d")
-		f.expectSorts(codegen.Query{Partition: "p", After: "e"})
+		f.expectSorts(driver.Query{Partition: "p", After: "a"}, "b", "d")
+		f.expectSorts(driver.Query{Partition: "p", After: "c"}, "d")
+		f.expectSorts(driver.Query{Partition: "p", After: "e"})
 	}},
 	{"Query/stays in its partition", func(f fixture) {
 		partitions := []string{"o", "p", "p\x01", "p/", "p#", "pp", "pp/p", "p😀", "q"}
@@ -49,8 +49,8 @@ var queryTests = []storeTest{
 			f.putSorts(partition, "x", fmt.Sprint("a", i), fmt.Sprint("😀", i))
 		}
 		for i, partition := range partitions {
-			f.expectSorts(codegen.Query{Partition: partition}, fmt.Sprint("a", i), fmt.Sprint("😀", i))
-			f.expectSorts(codegen.Query{Partition: partition, After: "b"}, fmt.Sprint("😀", i))
+			f.expectSorts(driver.Query{Partition: partition}, fmt.Sprint("a", i), fmt.Sprint("😀", i))
+			f.expectSorts(driver.Query{Partition: partition, After: "b"}, fmt.Sprint("😀", i))
 		}
 	}},
 	{"Query/descends", func(f fixture) {
@@ -61,16 +61,16 @@ var queryTests = []storeTest{
 		}
 		for _, partition := range partitions {
 			for after, want := range map[string][]string{"": {"😀", "d", "b"}, "😁": {"😀", "d", "b"}, "d": {"b"}, "c": {"b"}, "b": nil} {
-				f.expectSorts(codegen.Query{Partition: partition, After: after, Descending: true, Limit: 2}, want...)
+				f.expectSorts(driver.Query{Partition: partition, After: after, Descending: true, Limit: 2}, want...)
 			}
 		}
-		f.expectSorts(codegen.Query{Partition: "empty", Descending: true})
+		f.expectSorts(driver.Query{Partition: "empty", Descending: true})
 	}},
 	{"Query/obeys its limit", func(f fixture) {
 		sorts := []string{"a", "b", "c", "d"}
 		f.putSorts("p", "x", sorts...)
 		for _, limit := range []int{1, 2, 3, 4, 5, math.MaxInt} {
-			f.expectSorts(codegen.Query{Partition: "p", Limit: limit}, sorts...)
+			f.expectSorts(driver.Query{Partition: "p", Limit: limit}, sorts...)
 		}
 	}},
 	{"Query/stops near 1 MB", func(f fixture) {
@@ -81,7 +81,7 @@ var queryTests = []storeTest{
 		}
 		f.putSorts("p", strings.Repeat("x", valueBytes), sorts...)
 		for _, limit := range []int{0, 100} {
-			query := codegen.Query{Partition: "p", Limit: limit}
+			query := driver.Query{Partition: "p", Limit: limit}
 			if size := len(f.pages(query)[0]) * valueBytes; size < 512<<10 || size > 1536<<10 {
 				f.Fatalf("the first page with limit %d holds %d bytes, want about 1 MB", limit, size)
 			}
@@ -93,14 +93,14 @@ var queryTests = []storeTest{
 func (f fixture) putSorts(partition, value string, sorts ...string) {
 	f.Helper()
 	for _, sort := range sorts {
-		f.mustPut(codegen.Key{Partition: partition, Sort: sort}, 0, value)
+		f.mustPut(driver.Key{Partition: partition, Sort: sort}, 0, value)
 	}
 }
 
 // pages follows a query to its end.
-func (f fixture) pages(query codegen.Query) [][]codegen.Record {
+func (f fixture) pages(query driver.Query) [][]driver.Record {
 	f.Helper()
-	var pages [][]codegen.Record
+	var pages [][]driver.Record
 	for {
 		page, more, err := f.store.Query(f.Context(), query)
 		f.expect("Query", err, nil)
@@ -118,7 +118,7 @@ func (f fixture) pages(query codegen.Query) [][]codegen.Record {
 	}
 }
 
-func (f fixture) expectSorts(query codegen.Query, want ...string) {
+func (f fixture) expectSorts(query driver.Query, want ...string) {
 	f.Helper()
 	var got []string
 	for _, record := range slices.Concat(f.pages(query)...) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // racers is few enough that a slow test server answers all within a timeout.
@@ -46,8 +46,8 @@ var raceTests = []storeTest{
 		f.expectCounter(f.counter(counterKey), 6, 2, "b", "c")
 	}},
 	{"Race/Add stops at MaxN and at Capacity", func(f fixture) {
-		for i, limits := range []codegen.Addition{{MaxN: 2, Capacity: racers}, {MaxN: racers, Capacity: 3}} {
-			key := codegen.Key{Partition: "counters", Sort: strconv.Itoa(i)}
+		for i, limits := range []driver.Addition{{MaxN: 2, Capacity: racers}, {MaxN: racers, Capacity: 3}} {
+			key := driver.Key{Partition: "counters", Sort: strconv.Itoa(i)}
 			f.mustCreate(key, 0)
 			f.race(3, func(i int) error {
 				next := limits
@@ -101,12 +101,12 @@ func (f fixture) addReadAndTrim(entry string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	whole := func(c codegen.Counter) bool { return len(c.Recent) > 0 && c.N == c.Floor+int64(len(c.Recent)) }
+	whole := func(c driver.Counter) bool { return len(c.Recent) > 0 && c.N == c.Floor+int64(len(c.Recent)) }
 	if !whole(added) || !whole(read) || read.N < added.N || string(added.Recent[len(added.Recent)-1]) != entry {
 		return 0, fmt.Errorf("entry %q left the counter as %v, and then it read as %v", entry, added, read)
 	}
 	if len(read.Recent) > 5 {
-		if err := f.trim(counterKey, 3, read.Floor, read.Floor+3); !errors.Is(err, codegen.ErrConditionFailed) {
+		if err := f.trim(counterKey, 3, read.Floor, read.Floor+3); !errors.Is(err, driver.ErrConditionFailed) {
 			return added.N, err
 		}
 	}
@@ -142,7 +142,7 @@ func (f fixture) winners(call func(i int) error) []int {
 		if err == nil {
 			winners = append(winners, i)
 		} else {
-			f.expect(fmt.Sprint("caller ", i), err, codegen.ErrConditionFailed)
+			f.expect(fmt.Sprint("caller ", i), err, driver.ErrConditionFailed)
 		}
 	}
 	return winners

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var recordTests = []storeTest{
@@ -18,16 +18,16 @@ var recordTests = []storeTest{
 	}},
 	{"Put/revision 0 is written once", func(f fixture) {
 		f.mustPut(recordKey, 0, "first")
-		f.expect("Put of the same value", f.put(recordKey, 0, "first"), codegen.ErrConditionFailed)
-		f.expect("Put of another value", f.put(recordKey, 0, "second"), codegen.ErrConditionFailed)
+		f.expect("Put of the same value", f.put(recordKey, 0, "first"), driver.ErrConditionFailed)
+		f.expect("Put of another value", f.put(recordKey, 0, "second"), driver.ErrConditionFailed)
 		f.expectValue(recordKey, "first")
 	}},
 	{"Put/needs a higher revision", func(f fixture) {
 		for _, revision := range []int64{-1, 9, 10, 500, largest - 1, largest, math.MaxInt64} {
 			value := fmt.Sprint("revision ", revision)
 			f.mustPut(recordKey, revision, value)
-			f.expect("Put of the same revision", f.put(recordKey, revision, "same"), codegen.ErrConditionFailed)
-			f.expect("Put of a lower revision", f.put(recordKey, revision-1, "lower"), codegen.ErrConditionFailed)
+			f.expect("Put of the same revision", f.put(recordKey, revision, "same"), driver.ErrConditionFailed)
+			f.expect("Put of a lower revision", f.put(recordKey, revision-1, "lower"), driver.ErrConditionFailed)
 			f.expectValue(recordKey, value)
 		}
 	}},
@@ -41,34 +41,34 @@ var recordTests = []storeTest{
 		}
 	}},
 	{"Delete/needs the exact value", func(f fixture) {
-		neighbour := codegen.Key{Partition: recordKey.Partition, Sort: recordKey.Sort + "a"}
+		neighbour := driver.Key{Partition: recordKey.Partition, Sort: recordKey.Sort + "a"}
 		f.mustPut(neighbour, 0, "10")
 		f.mustPut(recordKey, 0, "10")
 		for _, other := range []string{"1", "100", "10 ", "10.0", "11"} {
-			f.expect("Delete of "+other, f.store.Delete(f.Context(), recordKey, []byte(other)), codegen.ErrConditionFailed)
+			f.expect("Delete of "+other, f.store.Delete(f.Context(), recordKey, []byte(other)), driver.ErrConditionFailed)
 		}
 		f.expectValue(recordKey, "10")
 		f.expect("Delete", f.store.Delete(f.Context(), recordKey, []byte("10")), nil)
 		f.expectNoRecord(recordKey)
-		f.expectSorts(codegen.Query{Partition: recordKey.Partition}, neighbour.Sort)
+		f.expectSorts(driver.Query{Partition: recordKey.Partition}, neighbour.Sort)
 	}},
 	{"Delete/fails on an absent record", func(f fixture) {
-		f.expect("Delete", f.store.Delete(f.Context(), recordKey, []byte("x")), codegen.ErrConditionFailed)
+		f.expect("Delete", f.store.Delete(f.Context(), recordKey, []byte("x")), driver.ErrConditionFailed)
 		f.expectNoRecord(recordKey)
 	}},
 	{"Delete/forgets the revision", func(f fixture) {
 		f.mustPut(recordKey, 7, "old")
 		f.expect("Delete", f.store.Delete(f.Context(), recordKey, []byte("old")), nil)
 		f.mustPut(recordKey, 0, "new")
-		f.expect("a late copy of Delete", f.store.Delete(f.Context(), recordKey, []byte("old")), codegen.ErrConditionFailed)
+		f.expect("a late copy of Delete", f.store.Delete(f.Context(), recordKey, []byte("old")), driver.ErrConditionFailed)
 		f.expectValue(recordKey, "new")
 	}},
 }
 
 // similarKeys returns keys that joining, folding or cutting would confuse.
-func similarKeys() []codegen.Key {
+func similarKeys() []driver.Key {
 	long := strings.Repeat("k", 1023)
-	keys := []codegen.Key{
+	keys := []driver.Key{
 		{Partition: "a", Sort: "b"},
 		{Partition: "A", Sort: "b"},
 		{Partition: "a", Sort: "B"},
@@ -81,8 +81,8 @@ func similarKeys() []codegen.Key {
 	}
 	for _, separator := range []string{"", "/", "#", ":", "\x01"} {
 		keys = append(keys,
-			codegen.Key{Partition: "a" + separator + "b", Sort: "c"},
-			codegen.Key{Partition: "a", Sort: "b" + separator + "c"})
+			driver.Key{Partition: "a" + separator + "b", Sort: "c"},
+			driver.Key{Partition: "a", Sort: "b" + separator + "c"})
 	}
 	return keys
 }

@@ -4,28 +4,28 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var scanTests = []storeTest{
 	{"Scan/finds nothing in an empty store", func(f fixture) {
-		if found, _ := f.scan(func(codegen.Key) {}); len(found) > 0 {
+		if found, _ := f.scan(func(driver.Key) {}); len(found) > 0 {
 			f.Fatalf("got %d items", len(found))
 		}
 	}},
 	{"Scan/returns every item once, despite writes between calls", func(f fixture) {
 		value := strings.Repeat("x", 200<<10)
-		want := map[codegen.Key]string{}
+		want := map[driver.Key]string{}
 		for i := range int64(18) {
-			record := codegen.Key{Partition: fmt.Sprint(i%6, "r"), Sort: fmt.Sprint(i)}
+			record := driver.Key{Partition: fmt.Sprint(i%6, "r"), Sort: fmt.Sprint(i)}
 			f.mustPut(record, i, value)
 			want[record] = fmt.Sprint(i, value)
-			counter := codegen.Key{Partition: fmt.Sprint(i%6, "c"), Sort: fmt.Sprint(i)}
+			counter := driver.Key{Partition: fmt.Sprint(i%6, "c"), Sort: fmt.Sprint(i)}
 			f.expect("CreateCounter", f.store.CreateCounter(f.Context(), counter, usedCounter(i)), nil)
 			want[counter] = fmt.Sprint(usedCounter(i))
 		}
-		found, calls := f.scan(func(next codegen.Key) {
-			f.mustPut(codegen.Key{Partition: "new " + next.Partition, Sort: next.Sort}, 0, "x")
+		found, calls := f.scan(func(next driver.Key) {
+			f.mustPut(driver.Key{Partition: "new " + next.Partition, Sort: next.Sort}, 0, "x")
 			if strings.HasSuffix(next.Partition, "r") {
 				f.expect("Delete", f.store.Delete(f.Context(), next, []byte(value)), nil)
 			}
@@ -52,16 +52,16 @@ var scanTests = []storeTest{
 }
 
 // scan returns the content of every item as text.
-func (f fixture) scan(betweenCalls func(next codegen.Key)) (found map[codegen.Key]string, calls int) {
+func (f fixture) scan(betweenCalls func(next driver.Key)) (found map[driver.Key]string, calls int) {
 	f.Helper()
-	found = map[codegen.Key]string{}
-	note := func(key codegen.Key, content string) {
+	found = map[driver.Key]string{}
+	note := func(key driver.Key, content string) {
 		if _, repeated := found[key]; repeated {
 			f.Fatalf("Scan returned %v twice", key)
 		}
 		found[key] = content
 	}
-	for after := (codegen.Key{}); ; betweenCalls(after) {
+	for after := (driver.Key{}); ; betweenCalls(after) {
 		scanned, err := f.store.Scan(f.Context(), after)
 		f.expect("Scan", err, nil)
 		calls++
@@ -71,7 +71,7 @@ func (f fixture) scan(betweenCalls func(next codegen.Key)) (found map[codegen.Ke
 		for _, counter := range scanned.Counters {
 			note(counter.Key, fmt.Sprint(counter.Counter))
 		}
-		if after = scanned.Next; after == (codegen.Key{}) {
+		if after = scanned.Next; after == (driver.Key{}) {
 			return found, calls
 		}
 	}

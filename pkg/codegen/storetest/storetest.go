@@ -1,4 +1,4 @@
-// Package storetest is the suite that every [codegen.Store] must pass. It cannot
+// Package storetest is the suite that every [driver.Store] must pass. It cannot
 // cut the power or the network, so a driver tests for itself that its answers
 // are durable and that it makes one attempt.
 package storetest
@@ -9,19 +9,19 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // Run tests a Store. It calls open once per subtest, one at a time, for an empty
 // Store; open registers any clean-up on the test that it is given.
-func Run(t *testing.T, open func(*testing.T) codegen.Store) {
+func Run(t *testing.T, open func(*testing.T) driver.Store) {
 	t.Helper()
 	for _, test := range slices.Concat(recordTests, queryTests, counterTests, wholeCounterTests, scanTests, callTests, raceTests, listingTests, generatorTests) {
 		t.Run(test.name, func(t *testing.T) { test.run(fixture{t, open(t)}) })
 	}
 	t.Run("JointStore", func(t *testing.T) {
 		// The capability is optional, so a Store without it has nothing to pass.
-		if store, ok := open(t).(codegen.JointStore); ok {
+		if store, ok := open(t).(driver.JointStore); ok {
 			testPutAndAdd(fixture{t, store}, store)
 			testPutAndTrim(fixture{t, store}, store)
 		}
@@ -36,19 +36,19 @@ type storeTest struct {
 // fixture is a test with its Store. Its methods end the test on a surprise.
 type fixture struct {
 	*testing.T
-	store codegen.Store
+	store driver.Store
 }
 
 var (
-	recordKey  = codegen.Key{Partition: "records", Sort: "a"}
-	counterKey = codegen.Key{Partition: "counters", Sort: "a"}
+	recordKey  = driver.Key{Partition: "records", Sort: "a"}
+	counterKey = driver.Key{Partition: "counters", Sort: "a"}
 )
 
 // outcome returns the one outcome of the contract that err reports. Any other
 // error, or a mix of outcomes, is returned as a plain error.
 func outcome(err error) error {
 	outcomes := slices.DeleteFunc(
-		[]error{codegen.ErrNoItem, codegen.ErrConditionFailed, codegen.ErrTransient},
+		[]error{driver.ErrNoItem, driver.ErrConditionFailed, driver.ErrTransient},
 		func(known error) bool { return !errors.Is(err, known) })
 	switch {
 	case err == nil:
@@ -69,16 +69,16 @@ func (f fixture) expect(action string, got, want error) {
 	}
 }
 
-func (f fixture) put(key codegen.Key, revision int64, value string) error {
-	return f.store.Put(f.Context(), codegen.Record{Key: key, Revision: revision, Value: []byte(value)})
+func (f fixture) put(key driver.Key, revision int64, value string) error {
+	return f.store.Put(f.Context(), driver.Record{Key: key, Revision: revision, Value: []byte(value)})
 }
 
-func (f fixture) mustPut(key codegen.Key, revision int64, value string) {
+func (f fixture) mustPut(key driver.Key, revision int64, value string) {
 	f.Helper()
 	f.expect("Put", f.put(key, revision, value), nil)
 }
 
-func (f fixture) expectValue(key codegen.Key, want string) {
+func (f fixture) expectValue(key driver.Key, want string) {
 	f.Helper()
 	got, err := f.store.Get(f.Context(), key)
 	f.expect("Get", err, nil)
@@ -87,40 +87,40 @@ func (f fixture) expectValue(key codegen.Key, want string) {
 	}
 }
 
-func (f fixture) expectNoRecord(key codegen.Key) {
+func (f fixture) expectNoRecord(key driver.Key) {
 	f.Helper()
 	_, err := f.store.Get(f.Context(), key)
-	f.expect("Get of an absent record", err, codegen.ErrNoItem)
+	f.expect("Get of an absent record", err, driver.ErrNoItem)
 }
 
-func (f fixture) mustCreate(key codegen.Key, n int64) {
+func (f fixture) mustCreate(key driver.Key, n int64) {
 	f.Helper()
 	f.expect("CreateCounter", f.store.CreateCounter(f.Context(), key, startingAt(n)), nil)
 }
 
-func startingAt(n int64) codegen.Counter { return codegen.Counter{Start: n, N: n, Floor: n} }
+func startingAt(n int64) driver.Counter { return driver.Counter{Start: n, N: n, Floor: n} }
 
-func (f fixture) mustAdd(key codegen.Key, addition codegen.Addition) codegen.Counter {
+func (f fixture) mustAdd(key driver.Key, addition driver.Addition) driver.Counter {
 	f.Helper()
 	counter, err := f.store.Add(f.Context(), key, addition)
 	f.expect("Add", err, nil)
 	return counter
 }
 
-func (f fixture) counter(key codegen.Key) codegen.Counter {
+func (f fixture) counter(key driver.Key) driver.Counter {
 	f.Helper()
 	counter, err := f.store.Counter(f.Context(), key)
 	f.expect("Counter", err, nil)
 	return counter
 }
 
-func (f fixture) expectNoCounter(key codegen.Key) {
+func (f fixture) expectNoCounter(key driver.Key) {
 	f.Helper()
 	_, err := f.store.Counter(f.Context(), key)
-	f.expect("Counter that is absent", err, codegen.ErrNoItem)
+	f.expect("Counter that is absent", err, driver.ErrNoItem)
 }
 
-func (f fixture) expectCounter(got codegen.Counter, n, floor int64, recent ...string) {
+func (f fixture) expectCounter(got driver.Counter, n, floor int64, recent ...string) {
 	f.Helper()
 	same := func(entry []byte, want string) bool { return bytes.Equal(entry, []byte(want)) }
 	if got.N != n || got.Floor != floor || !slices.EqualFunc(got.Recent, recent, same) {
@@ -132,6 +132,6 @@ func (f fixture) expectCounter(got codegen.Counter, n, floor int64, recent ...st
 const largest = 999_999_999_999_999_999
 
 // addition returns an Addition whose limits are out of the way.
-func addition(entry string, count int64) codegen.Addition {
-	return codegen.Addition{Entry: []byte(entry), Count: count, MaxFloor: largest, MaxN: largest, Capacity: 1000}
+func addition(entry string, count int64) driver.Addition {
+	return driver.Addition{Entry: []byte(entry), Count: count, MaxFloor: largest, MaxN: largest, Capacity: 1000}
 }

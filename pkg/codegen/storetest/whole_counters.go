@@ -3,7 +3,7 @@ package storetest
 import (
 	"fmt"
 
-	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 var wholeCounterTests = []storeTest{
@@ -17,51 +17,51 @@ var wholeCounterTests = []storeTest{
 		for _, start := range []int64{-1, 0, largest - 1} {
 			key := f.counterWithOneEntry(start)
 			f.expect("Trim", f.trim(key, 1, start, start+1), nil)
-			f.expectStored(key, codegen.Counter{Start: start, N: start + 1, Floor: start + 1})
+			f.expectStored(key, driver.Counter{Start: start, N: start + 1, Floor: start + 1})
 		}
 	}},
 	{"RaiseCounter/only moves N up", func(f fixture) {
 		f.expect("RaiseCounter of an absent counter", f.store.RaiseCounter(f.Context(), counterKey, usedCounter(9)), nil)
 		for _, n := range []int64{-1, 8, 9} {
-			f.expect(fmt.Sprint("RaiseCounter to ", n), f.store.RaiseCounter(f.Context(), counterKey, startingAt(n)), codegen.ErrConditionFailed)
+			f.expect(fmt.Sprint("RaiseCounter to ", n), f.store.RaiseCounter(f.Context(), counterKey, startingAt(n)), driver.ErrConditionFailed)
 		}
 		f.expectStored(counterKey, usedCounter(9))
-		for _, higher := range []codegen.Counter{startingAt(10), usedCounter(largest - 1), usedCounter(largest)} {
+		for _, higher := range []driver.Counter{startingAt(10), usedCounter(largest - 1), usedCounter(largest)} {
 			f.expect("RaiseCounter", f.store.RaiseCounter(f.Context(), counterKey, higher), nil)
 			f.expectStored(counterKey, higher)
 		}
 	}},
 	{"Counters/pages through one partition in order", func(f fixture) {
-		var want []codegen.KeyedCounter
+		var want []driver.KeyedCounter
 		for i, sort := range []string{"10", "9", "a", "中"} {
 			for _, partition := range []string{"b", "c", "c#"} {
-				f.expect("CreateCounter", f.store.CreateCounter(f.Context(), codegen.Key{Partition: partition, Sort: sort}, usedCounter(int64(i))), nil)
+				f.expect("CreateCounter", f.store.CreateCounter(f.Context(), driver.Key{Partition: partition, Sort: sort}, usedCounter(int64(i))), nil)
 			}
-			want = append(want, codegen.KeyedCounter{Key: codegen.Key{Partition: "c", Sort: sort}, Counter: usedCounter(int64(i))})
+			want = append(want, driver.KeyedCounter{Key: driver.Key{Partition: "c", Sort: sort}, Counter: usedCounter(int64(i))})
 		}
 		for limit := range 6 {
-			if got := f.allCounters(codegen.Query{Partition: "c", Limit: limit}); fmt.Sprint(got) != fmt.Sprint(want) {
+			if got := f.allCounters(driver.Query{Partition: "c", Limit: limit}); fmt.Sprint(got) != fmt.Sprint(want) {
 				f.Fatalf("with limit %d: got %v, want %v", limit, got, want)
 			}
 		}
-		if got := f.allCounters(codegen.Query{Partition: "empty"}); len(got) > 0 {
+		if got := f.allCounters(driver.Query{Partition: "empty"}); len(got) > 0 {
 			f.Fatalf("got %v from an empty partition", got)
 		}
 	}},
 }
 
-func usedCounter(n int64) codegen.Counter {
-	return codegen.Counter{Start: n - 5, N: n, Floor: n - 2, Recent: [][]byte{[]byte("a"), {0, 0xff}}}
+func usedCounter(n int64) driver.Counter {
+	return driver.Counter{Start: n - 5, N: n, Floor: n - 2, Recent: [][]byte{[]byte("a"), {0, 0xff}}}
 }
 
-func (f fixture) expectStored(key codegen.Key, want codegen.Counter) {
+func (f fixture) expectStored(key driver.Key, want driver.Counter) {
 	f.Helper()
 	if got := f.counter(key); fmt.Sprint(got) != fmt.Sprint(want) {
 		f.Fatalf("counter: got %+v, want %+v", got, want)
 	}
 }
 
-func (f fixture) allCounters(query codegen.Query) (all []codegen.KeyedCounter) {
+func (f fixture) allCounters(query driver.Query) (all []driver.KeyedCounter) {
 	f.Helper()
 	for {
 		counters, more, err := f.store.Counters(f.Context(), query)

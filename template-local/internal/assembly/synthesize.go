@@ -8,7 +8,7 @@ import (
 	"os/exec"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 )
 
 // Synthesize runs the CDK app with these settings alone, and skips its arm64

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/billing"
-	"github.com/codegen/codegen/internal/rows"
-	"github.com/codegen/codegen/internal/task"
-	"github.com/codegen/codegen/internal/webhook"
-	"github.com/codegen/codegen/internal/workflowapi"
-	"github.com/codegen/codegen/internal/workflowtest"
+	"github.com/codegen/codegen/internal/testkit/workflowtest"
+	"github.com/codegen/codegen/internal/workflow/billing"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/internal/workflow/task"
+	"github.com/codegen/codegen/internal/workflow/webhook"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	billingsamples "github.com/codegen/codegen/template-local/billing"
 	"github.com/codegen/codegen/template-local/internal/caller"
 )
@@ -48,9 +48,9 @@ func Billing(ctx context.Context, stage Stage) error {
 	if err != nil {
 		return err
 	}
-	if _, err := Await(ctx, "the orders to be billed", func() (rows.Page[billing.OrderSummary], error) {
-		return caller.Ask[rows.Page[billing.OrderSummary]](ctx, stage.Service, workflowapi.PageOrdersPath, "feeStatus", fmt.Sprint(billing.Succeeded))
-	}, func(page rows.Page[billing.OrderSummary]) bool { return len(page.List) == orders }); err != nil {
+	if _, err := Await(ctx, "the orders to be billed", func() (rowstore.Page[billing.OrderSummary], error) {
+		return caller.Ask[rowstore.Page[billing.OrderSummary]](ctx, stage.Service, workflowapi.PageOrdersPath, "feeStatus", fmt.Sprint(billing.Succeeded))
+	}, func(page rowstore.Page[billing.OrderSummary]) bool { return len(page.List) == orders }); err != nil {
 		return err
 	}
 	documents, err := stage.showDocuments(ctx)
@@ -92,7 +92,7 @@ func (s Stage) submitSamples(ctx context.Context, receiverURL string) (orders in
 
 // showDocuments returns them by the names in sampleAmounts.
 func (s Stage) showDocuments(ctx context.Context) (map[string]billing.Document, error) {
-	page, err := caller.Ask[rows.Page[billing.Document]](ctx, s.Service, workflowapi.PageDocumentsPath)
+	page, err := caller.Ask[rowstore.Page[billing.Document]](ctx, s.Service, workflowapi.PageDocumentsPath)
 	if err != nil {
 		return nil, err
 	}

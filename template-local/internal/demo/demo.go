@@ -12,7 +12,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/codegen/codegen/internal/secrets"
+	"github.com/codegen/codegen/internal/workflow/secrets"
 	"github.com/codegen/codegen/pkg/client"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codegen/codegen/internal/orderpull"
-	"github.com/codegen/codegen/internal/rows"
-	"github.com/codegen/codegen/internal/venduretest"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/testkit/venduretest"
+	"github.com/codegen/codegen/internal/workflow/orderpull"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	samples "github.com/codegen/codegen/template-local"
 	"github.com/codegen/codegen/template-local/internal/caller"
 )
@@ -97,7 +97,7 @@ func (p pull) saveShop(ctx context.Context) error {
 // awaitOrders shows ready the orders that are numbered, in the order of their numbers.
 func (p pull) awaitOrders(ctx context.Context, what string, ready func([]orderpull.OrderSummary) bool) ([]orderpull.OrderSummary, error) {
 	return Await(ctx, what, func() ([]orderpull.OrderSummary, error) {
-		page, err := caller.Ask[rows.Page[orderpull.OrderSummary]](ctx, p.Service, workflowapi.PagePulledOrdersPath, "shop", shopName)
+		page, err := caller.Ask[rowstore.Page[orderpull.OrderSummary]](ctx, p.Service, workflowapi.PagePulledOrdersPath, "shop", shopName)
 		slices.SortFunc(page.List, func(a, b orderpull.OrderSummary) int { return strings.Compare(a.Number, b.Number) })
 		return slices.DeleteFunc(page.List, func(order orderpull.OrderSummary) bool { return order.Number == "" }), err
 	}, ready)

@@ -5,7 +5,7 @@ import (
 	"log"
 	"regexp"
 
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 // bookkeeping matches the three lines that the emulator prints for every call.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 )
 
 var curlLine = regexp.MustCompile(`curl (http://127\.0\.0\.1:\d+)(\S+) -d '(.+)'`)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/gateway/gatewaytest"
+	"github.com/codegen/codegen/internal/testkit/gatewaytest"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 )
 

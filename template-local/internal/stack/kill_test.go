@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamoproxy"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamoproxy"
 )
 
 // saboteur is a client's transport that has every fourth request killed, with

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codegen/codegen/internal/dynamotest"
 	"github.com/codegen/codegen/internal/server"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 )
 
 // Launch serves a stack on listener, with a DynamoDB of its own unless

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 )
 

@@ -9,8 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamoproxy"
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamoproxy"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 	"github.com/codegen/codegen/template-local/internal/iampolicy"
@@ -132,7 +133,7 @@ func (rec *recorder) check(t *testing.T, template assembly.Template, function st
 
 func TestGenerateCannotChangeARule(t *testing.T) {
 	policy := policyOf(t, template, generate)
-	for _, partition := range []string{codegen.RulePartitions + "#INVOICE", codegen.RulePartitions + "acme#C", codegen.SavePartitions, codegen.SavePartitions + "acme"} {
+	for _, partition := range []string{keyspace.Rules + "#INVOICE", keyspace.Rules + "acme#C", keyspace.Saves, keyspace.Saves + "acme"} {
 		if !policy.Allows(asRequest("GetItem", template.TableName, partition)) {
 			t.Errorf("generate may not read %s, so the denials below show nothing", partition)
 		}
@@ -141,10 +142,10 @@ func TestGenerateCannotChangeARule(t *testing.T) {
 }
 
 func TestGenerateCannotChangeTheStoresIdentity(t *testing.T) {
-	if !policyOf(t, template, rules).Allows(asRequest("PutItem", template.TableName, codegen.LineagePartitions)) {
+	if !policyOf(t, template, rules).Allows(asRequest("PutItem", template.TableName, keyspace.Lineage)) {
 		t.Error("rules may not record the identity, so the denials below show nothing")
 	}
-	wantNoWrite(t, policyOf(t, template, generate), codegen.LineagePartitions)
+	wantNoWrite(t, policyOf(t, template, generate), keyspace.Lineage)
 }
 
 func wantNoWrite(t *testing.T, policy iampolicy.Policy, partition string) {

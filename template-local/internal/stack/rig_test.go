@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/dynamoproxy"
-	"github.com/codegen/codegen/internal/dynamotest"
-	"github.com/codegen/codegen/internal/logging/logtest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/dynamoproxy"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/logtest"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 	"github.com/codegen/codegen/template-local/internal/stack"
 )

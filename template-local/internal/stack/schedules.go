@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codegen/codegen/internal/task"
+	"github.com/codegen/codegen/internal/workflow/task"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 )
 

@@ -13,10 +13,10 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/codegen/codegen/internal/dynamotest"
 	"github.com/codegen/codegen/internal/envname"
 	"github.com/codegen/codegen/internal/server"
-	"github.com/codegen/codegen/internal/task"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/workflow/task"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 	"github.com/codegen/codegen/template-local/internal/emulator"
 )

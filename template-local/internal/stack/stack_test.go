@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 
-	"github.com/codegen/codegen/internal/apitest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 	"github.com/codegen/codegen/template-local/internal/stack"

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/apitest"
-	"github.com/codegen/codegen/internal/gateway/gatewaytest"
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/internal/testkit/gatewaytest"
 )
 
 // runSuite returns once the whole of the API's suite has run.

@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/codegen/codegen/internal/dynamotest"
 	"github.com/codegen/codegen/internal/envname"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore"
 	"github.com/codegen/codegen/template-local/internal/assembly"
 )

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/alert"
-	"github.com/codegen/codegen/internal/logging"
-	"github.com/codegen/codegen/internal/logging/logtest"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/observe/alert"
+	"github.com/codegen/codegen/internal/observe/logging"
+	"github.com/codegen/codegen/internal/testkit/logtest"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 func TestAParkedTasksLineReachesTheAlertWebhook(t *testing.T) {

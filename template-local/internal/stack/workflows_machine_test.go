@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/dynamoproxy"
-	"github.com/codegen/codegen/internal/task"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/testkit/dynamoproxy"
+	"github.com/codegen/codegen/internal/workflow/task"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/dynamotest"
-	"github.com/codegen/codegen/internal/orderpull"
-	"github.com/codegen/codegen/internal/rows"
-	"github.com/codegen/codegen/internal/rows/dynamorows"
-	"github.com/codegen/codegen/internal/workflowapi"
+	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/workflow/orderpull"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/internal/workflow/rowstore/dynamorows"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/template-local/internal/caller"
 )
@@ -91,14 +91,14 @@ func (w *workflowRig) useOrderPull(t *testing.T) {
 // oldOrder stands for one that a shop had pulled long ago. Only those are tallied.
 type oldOrder struct{ Shop string }
 
-func (o oldOrder) Place() rows.Place {
-	return rows.Place{List: "pulled##" + o.Shop, Created: 1, Label: "orders"}
+func (o oldOrder) Place() rowstore.Place {
+	return rowstore.Place{List: "pulled##" + o.Shop, Created: 1, Label: "orders"}
 }
 
 func (w *workflowRig) addOldOrder(t *testing.T, shop string) {
 	t.Helper()
 	table := dynamorows.Table{Client: dynamotest.Client(dynamotest.Endpoint(t)), Name: w.template.WorkflowTableName}
-	row := rows.New[oldOrder](table, rows.Alone("pulled", "", shop, "orders", "old"))
+	row := rowstore.New[oldOrder](table, rowstore.Alone("pulled", "", shop, "orders", "old"))
 	row.Value.Shop = shop
 	if err := row.Save(t.Context()); err != nil {
 		t.Fatal(err)

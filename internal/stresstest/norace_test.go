@@ -1,5 +1,0 @@
-//go:build !race
-
-package stresstest
-
-const shrink = 1

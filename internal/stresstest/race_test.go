@@ -1,6 +1,0 @@
-//go:build race
-
-package stresstest
-
-// shrink divides the large workloads, which the race detector slows tenfold.
-const shrink = 10

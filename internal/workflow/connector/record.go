@@ -1,0 +1,138 @@
+package connector
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/codegen/codegen/internal/network/failure"
+	"github.com/codegen/codegen/internal/workflow/connector/jsontemplate"
+)
+
+const (
+	maxIDBytes   = 128
+	maxDataBytes = 128 << 10
+)
+
+// Line is a line of an order or a parcel.
+type Line struct {
+	ID       string `json:"id"`
+	SKU      string `json:"sku"`
+	Quantity int64  `json:"quantity"`
+}
+
+// Record is an order, refund, return or exchange.
+type Record struct {
+	// ID has at most 128 bytes, and no control characters.
+	ID                string
+	Created, Modified time.Time
+	Status            string
+	Lines             []Line
+	// Data is the whole mapped object, in at most 128 KB. The same record always
+	// gives the same bytes.
+	Data jsontext.Value
+	// Problem is set on a malformed record, which has only the ID and times that
+	// could be read.
+	Problem *failure.Error
+}
+
+func prepareRecord(field string, record *template) error {
+	for _, name := range []string{"id", "created", "modified"} {
+		if len(record.Member(name).Expressions()) == 0 {
+			return invalid(field+"."+name, `is required, and must read the platform's record, as in "{{%s}}"`, name)
+		}
+	}
+	line := record.Member("lines").Item()
+	if record.Member("lines") != nil && (line.Member("id") == nil || line.Member("quantity") == nil) {
+		return invalid(field+".lines", `must be like {"$each": "items", "$item": {"id": "{{id}}", "quantity": "{{count}}"}}`)
+	}
+	for _, text := range []*template{record.Member("id"), record.Member("status"), line.Member("id"), line.Member("sku")} {
+		text.Imply("text")
+	}
+	record.Member("created").Imply("time")
+	record.Member("modified").Imply("time")
+	line.Member("quantity").Imply("integer")
+	return nil
+}
+
+func validID(id string) bool {
+	// U+FFFD stands for bytes that were lost, so two such ids could read the same.
+	return id != "" && len(id) <= maxIDBytes &&
+		!strings.ContainsFunc(id, func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar })
+}
+
+const idRule = "must have 1 to 128 bytes of UTF-8, and no control characters"
+
+func malformed(format string, args ...any) *failure.Error {
+	return failure.Permanent.Errorf(failure.Malformed, "the record is malformed: "+format, args...)
+}
+
+// mapRecord maps the record that is the scope's document.
+func mapRecord(mapping *template, scope jsontemplate.Scope) Record {
+	// Read apart from the rest, so that a malformed record can still be named.
+	text := func(name string) string {
+		if value, problem := mapping.Member(name).Render(scope); problem == nil {
+			return value.Str
+		}
+		return ""
+	}
+	var record Record
+	if id := text("id"); validID(id) {
+		record.ID = id
+	}
+	record.Created, _ = time.Parse(time.RFC3339, text("created"))
+	record.Modified, _ = time.Parse(time.RFC3339, text("modified"))
+
+	mapped, problem := mapping.Render(scope)
+	switch {
+	case problem != nil:
+		record.Problem = malformed("%v", problem)
+	case record.ID == "":
+		record.Problem = malformed("id " + idRule)
+	case record.Created.IsZero() || record.Modified.IsZero():
+		record.Problem = malformed("created or modified is missing")
+	default:
+		data, dataProblem := canonical(mapped)
+		lines, linesProblem := readLines(mapped.Get("lines"))
+		if record.Problem = cmp.Or(dataProblem, linesProblem); record.Problem == nil {
+			record.Status, record.Lines, record.Data = strings.Clone(mapped.Get("status").Str), lines, data
+		}
+	}
+	return record
+}
+
+// canonical orders members and drops spaces, but leaves numbers as written.
+func canonical(value gjson.Result) (jsontext.Value, *failure.Error) {
+	data := jsontext.Value(value.Raw)
+	if err := data.Format(jsontext.ReorderRawObjects(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return nil, malformed("an object in it repeats a name")
+	}
+	if len(data) > maxDataBytes {
+		return nil, malformed("it is over 128 KB once mapped; map fewer fields")
+	}
+	return data, nil
+}
+
+func readLines(mapped gjson.Result) ([]Line, *failure.Error) {
+	var lines []Line
+	seen := map[string]bool{}
+	for i, item := range mapped.Array() {
+		quantity, err := strconv.ParseInt(item.Get("quantity").Raw, 10, 64)
+		line := Line{ID: item.Get("id").Str, SKU: item.Get("sku").Str, Quantity: quantity}
+		switch {
+		case !validID(line.ID):
+			return nil, malformed("lines[%d].id "+idRule, i)
+		case seen[line.ID]:
+			return nil, malformed("lines[%d].id repeats that of an earlier line", i)
+		case err != nil || quantity < 0:
+			return nil, malformed("lines[%d].quantity is missing, negative or too large", i)
+		}
+		lines, seen[line.ID] = append(lines, line), true
+	}
+	return lines, nil
+}

@@ -1,0 +1,147 @@
+package orderpull
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/workflow/connector"
+	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/internal/workflow/task"
+)
+
+const maxBackfillIDs = 1000
+
+// Backfill asks for a span, or for some records, to be pulled and passed on
+// again. It never moves a cursor.
+type Backfill struct {
+	// Shop is empty for every shop that is not paused, and Type for every type.
+	Shop string `json:"shop,omitzero"`
+	Type string `json:"type,omitzero"`
+	// From is included and To is not. To defaults to the present.
+	From rowstore.Millis `json:"from,omitzero"`
+	To   rowstore.Millis `json:"to,omitzero"`
+	// By is created or modified, by default.
+	By connector.By `json:"by,omitzero"`
+	// OrderIDs take the place of a span, and need a Shop. Type defaults to orders.
+	OrderIDs []string `json:"orderIds,omitzero"`
+	// Key makes the request safe to repeat.
+	Key string `json:"key,omitzero"`
+}
+
+// Queued names the tasks that a request has added.
+type Queued struct {
+	TaskIDs []string `json:"taskIds"`
+}
+
+// Backfill adds the tasks.
+func (s *Service) Backfill(ctx context.Context, tenant string, b Backfill) (queued Queued, _ error) {
+	if err := cmp.Or(b.check(s.Time()), form.ID.Optional("key", b.Key)); err != nil {
+		return queued, err
+	}
+	rerun := digest(b, cmp.Or(b.Key, rand.Text()))
+	shops, err := s.chosenShops(ctx, tenant, b.Shop)
+	if err != nil {
+		return queued, err
+	}
+	var specs []task.Spec
+	for i := range shops {
+		more, err := s.backfillSpecs(ctx, &shops[i], b, rerun)
+		if err != nil {
+			return queued, err
+		}
+		specs = append(specs, more...)
+	}
+	if len(specs) == 0 {
+		return queued, form.Bad("no stream is chosen; check shop and type, and that the shops are not paused")
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelWrites)
+	for _, spec := range specs {
+		queued.TaskIDs = append(queued.TaskIDs, spec.ID)
+		group.Go(func() error {
+			_, err := s.Tasks.Add(ctx, spec)
+			return err
+		})
+	}
+	return queued, group.Wait()
+}
+
+func (b *Backfill) check(now rowstore.Millis) error {
+	if len(b.OrderIDs) == 0 {
+		return cmp.Or(
+			form.Need(b.From != 0, "from is required, or else orderIds"),
+			form.Need(b.From >= before(now, longestHistory), "from is over %v ago; give epoch milliseconds", longestHistory),
+			form.Need(b.From < min(cmp.Or(b.To, now), now), "from must be in the past, and before to"),
+			form.Need(b.By == "" || b.By == connector.Created || b.By == connector.Modified, "by must be created or modified"))
+	}
+	b.Type = cmp.Or(b.Type, orders)
+	err := cmp.Or(
+		form.Need(b.Shop != "", "shop is required with orderIds"),
+		form.Need(b.From == 0 && b.To == 0 && b.By == "", "orderIds excludes from, to and by"),
+		form.Need(len(b.OrderIDs) <= maxBackfillIDs, "orderIds has %d entries; the limit is %d", len(b.OrderIDs), maxBackfillIDs))
+	for i, id := range b.OrderIDs {
+		err = cmp.Or(err, form.ID.Check(fmt.Sprintf("orderIds[%d]", i), id))
+	}
+	return err
+}
+
+func (s *Service) chosenShops(ctx context.Context, tenant, name string) (shops []storedShop, _ error) {
+	if name != "" {
+		shop, err := s.findShop(ctx, tenant, name)
+		if err != nil {
+			return nil, err
+		}
+		return []storedShop{*shop}, nil
+	}
+	for paging := (rowstore.Paging{Limit: api.MaxPageSize}); ; {
+		page, err := s.shopPage(ctx, tenant, paging)
+		shops = append(shops, slices.DeleteFunc(page.List, func(shop storedShop) bool { return shop.Paused })...)
+		if paging.Cursor = page.Cursor; err != nil || page.Cursor == "" {
+			return shops, err
+		}
+	}
+}
+
+func (s *Service) shopPage(ctx context.Context, tenant string, paging rowstore.Paging) (rowstore.Page[storedShop], error) {
+	return rowstore.InPartition[storedShop](ctx, s.Table, shopKey(tenant, "").Partition, paging)
+}
+
+func (s *Service) backfillSpecs(ctx context.Context, shop *storedShop, b Backfill, rerun string) (specs []task.Spec, _ error) {
+	compiled, err := s.snapshot(ctx, shop.Tenant, shop.Settings.Shop, shop.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(shop.Streams)) {
+		if b.Type != "" && b.Type != name {
+			continue
+		}
+		j, now := shop.job(name), s.Time()
+		j.Rerun = rerun
+		offered, _ := compiled.connector.Stream(name)
+		for _, j.OrderID = range b.OrderIDs {
+			specs = append(specs, j.spec(shop.Tenant, detailKind, j.OrderID))
+		}
+		switch {
+		case len(b.OrderIDs) > 0 && !offered.Detail:
+			return nil, form.Bad("the connector cannot fetch %s one by one; give a span", name)
+		case len(b.OrderIDs) > 0:
+			continue
+		case offered.History > 0 && b.From < now.Add(-offered.History):
+			return nil, form.Bad("from is too early: shop %s keeps %s for %d days", j.Shop, name, offered.History/(24*time.Hour))
+		}
+		// The end is rounded up, unless that is the future, which records can still enter.
+		to := min(min(cmp.Or(b.To, now), now).Add(offered.Resolution)-1, now)
+		j.window = windowOf(offered, cmp.Or(b.By, connector.Modified), b.From, to)
+		specs = append(specs, j.spec(shop.Tenant, countKind, "backfill"))
+	}
+	return specs, nil
+}

@@ -1,0 +1,120 @@
+package orderpull
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/codegen/codegen/internal/workflow/connector"
+	"github.com/codegen/codegen/internal/workflow/form"
+)
+
+// The levels at which a shop is told of parcels.
+const (
+	// OrderLevel sends one tracking number for the whole order.
+	OrderLevel = "order"
+	// ItemLevel sends one for each line.
+	ItemLevel = "item"
+	// QuantityLevel sends each parcel with its quantities.
+	QuantityLevel = "quantity"
+)
+
+// When a shop is told.
+const (
+	Immediately = "immediately"
+	// WhenComplete waits until all of the order has been shipped.
+	WhenComplete = "complete"
+	// WhenMergedComplete waits for the orders that it was merged with too.
+	WhenMergedComplete = "merged"
+)
+
+// The limits of a message.
+const (
+	maxParcels  = 100
+	maxLines    = 1000
+	maxQuantity = 1_000_000_000
+	maxMerged   = 50
+)
+
+// Shipping says how a shop is told of shipments.
+type Shipping struct {
+	Level  string `json:"level,omitzero"`
+	Notify string `json:"notify,omitzero"`
+	// ExcludedCarriers are never sent, in any letter case. What they carry counts as shipped.
+	ExcludedCarriers []string `json:"excludedCarriers,omitzero"`
+}
+
+func (s Shipping) completed(c *connector.Connector) (*Shipping, error) {
+	s.Level, s.Notify = cmp.Or(s.Level, OrderLevel), cmp.Or(s.Notify, Immediately)
+	levels, modes := []string{OrderLevel, ItemLevel, QuantityLevel}, []string{Immediately, WhenComplete, WhenMergedComplete}
+	offered, _ := c.Stream(orders)
+	return &s, cmp.Or(
+		form.Need(slices.Contains(levels, s.Level), "level must be one of %v", levels),
+		form.Need(slices.Contains(modes, s.Notify), "notify must be one of %v", modes),
+		form.Need(c.CanShip(s.Level) && offered.Detail, "level is %s, at which the connector cannot ship an order and read it back", s.Level))
+}
+
+// Message tells of what one internal order has shipped of one platform order.
+type Message struct {
+	Shop string `json:"shop"`
+	// OrderID is the platform's.
+	OrderID       string   `json:"orderId"`
+	InternalOrder string   `json:"internalOrder"`
+	Carrier       string   `json:"carrier"`
+	Parcels       []Parcel `json:"parcels"`
+	// Complete says that nothing more will ship, as when the rest was refunded.
+	Complete bool `json:"complete,omitzero"`
+	// MergedWith lists the shop's other orders that the internal order holds.
+	MergedWith []string `json:"mergedWith,omitzero"`
+}
+
+// Parcel is one tracking number. With no lines it holds all that is left of the order.
+type Parcel struct {
+	TrackingNo string       `json:"trackingNo"`
+	Lines      []ParcelLine `json:"lines,omitzero"`
+}
+
+// ParcelLine is matched to the order by LineID, or else by SKU.
+type ParcelLine struct {
+	LineID   string `json:"lineId,omitzero"`
+	SKU      string `json:"sku,omitzero"`
+	Quantity int64  `json:"quantity"`
+	Gift     bool   `json:"gift,omitzero"`
+	// ParentSKU marks a part of a bundle, which stands for the bundle's line.
+	ParentSKU string `json:"parentSku,omitzero"`
+	// ParentQuantity is how many bundles the parcel completes: by default, all that are left.
+	ParentQuantity *int64 `json:"parentQuantity,omitzero"`
+}
+
+func (m *Message) check() error {
+	err := cmp.Or(
+		form.ID.Check("orderId", m.OrderID),
+		form.ID.Check("internalOrder", m.InternalOrder),
+		form.ID.Check("carrier", m.Carrier),
+		form.Need(len(m.Parcels) >= 1 && len(m.Parcels) <= maxParcels, "parcels must have 1 to %d entries", maxParcels),
+		form.Need(len(m.MergedWith) <= maxMerged, "mergedWith may have at most %d entries", maxMerged))
+	for i, id := range m.MergedWith {
+		err = cmp.Or(err, form.ID.Check(fmt.Sprintf("mergedWith[%d]", i), id))
+	}
+	lines := 0
+	for i, parcel := range m.Parcels {
+		lines += len(parcel.Lines)
+		err = cmp.Or(err, form.Within(fmt.Sprintf("parcels[%d]", i), parcel.check()))
+	}
+	return cmp.Or(err, form.Need(lines <= maxLines, "parcels hold %d lines; the limit is %d", lines, maxLines))
+}
+
+func (p Parcel) check() error {
+	for i, line := range p.Lines {
+		bundles := *cmp.Or(line.ParentQuantity, new(int64))
+		if err := cmp.Or(
+			form.Need(line.LineID != "" || line.SKU != "", "sku or lineId is required"),
+			form.ID.Optional("lineId", line.LineID), form.ID.Optional("sku", line.SKU), form.ID.Optional("parentSku", line.ParentSKU),
+			form.Need(line.Quantity >= 1 && line.Quantity <= maxQuantity, "quantity must be from 1 to %d", maxQuantity),
+			form.Need(bundles >= 0 && bundles <= maxQuantity, "parentQuantity must be from 0 to %d", maxQuantity),
+		); err != nil {
+			return form.Within(fmt.Sprintf("lines[%d]", i), err)
+		}
+	}
+	return form.ID.Check("trackingNo", p.TrackingNo)
+}

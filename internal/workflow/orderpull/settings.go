@@ -1,0 +1,172 @@
+package orderpull
+
+import (
+	"cmp"
+	"context"
+	"encoding/json/v2"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/codegen/codegen/internal/input/strictjson"
+	"github.com/codegen/codegen/internal/network/failure"
+	"github.com/codegen/codegen/internal/workflow/connector"
+	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/pkg/codegen"
+)
+
+const (
+	second         = strictjson.Duration(time.Second)
+	minute         = strictjson.Duration(time.Minute)
+	longestHistory = 20 * 365 * strictjson.Day
+
+	// Below this rate a lane's workers would wait longer than longestWait.
+	slowestRate = 0.5
+	fastestRate = 10_000
+)
+
+// settings are a shop's, checked and with every default filled in.
+type settings struct {
+	Settings
+	connector *connector.Connector
+}
+
+func (s *Service) compile(given Settings) (*settings, error) {
+	if err := cmp.Or(
+		form.Name.Check("shop", given.Shop),
+		form.Remark.Optional("name", given.Name),
+		form.Secret.Optional("credentials", given.Credentials),
+		form.Need(len(given.Streams) > 0, `streams is required, such as {"orders":{"ruleCode":"ORDER_CODE"}}`),
+	); err != nil {
+		return nil, err
+	}
+	c, err := parseConnector(given.Connector)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.CheckShop(given.BaseURL, given.Params, s.sender.Local); err != nil {
+		return nil, form.Bad("%v", err)
+	}
+	given.CallsPerSecond = cmp.Or(given.CallsPerSecond, max(c.CallsPerSecond(), slowestRate))
+	if rate := given.CallsPerSecond; rate < slowestRate || rate > fastestRate {
+		return nil, form.Bad("callsPerSecond must be from %v to %v", slowestRate, fastestRate)
+	}
+	given.Streams = maps.Clone(given.Streams)
+	for _, name := range slices.Sorted(maps.Keys(given.Streams)) {
+		offered, found := c.Stream(name)
+		if !found {
+			return nil, form.Bad("streams has %.48q, which the connector does not offer", name)
+		}
+		if given.Streams[name], err = given.Streams[name].completed(offered); err != nil {
+			return nil, form.Within("streams."+name, err)
+		}
+	}
+	if given.Shipping != nil {
+		given.Shipping, err = given.Shipping.completed(c)
+	}
+	return &settings{given, c}, form.Within("shipping", err)
+}
+
+func parseConnector(definition []byte) (*connector.Connector, error) {
+	var name string
+	if len(definition) == 0 || json.Unmarshal(definition, &name) == nil {
+		var found bool
+		if definition, found = connector.Preset(name); !found {
+			return nil, form.Bad("connector must be one of %q, or a definition", connector.Presets())
+		}
+	}
+	parsed, err := connector.Parse(definition)
+	if err != nil {
+		return nil, form.Bad("connector: %v", err)
+	}
+	return parsed, nil
+}
+
+func (s Stream) completed(offered connector.Stream) (Stream, error) {
+	history := cmp.Or(strictjson.Duration(offered.History), longestHistory)
+	s.Every, s.Delay, s.Overlap = cmp.Or(s.Every, new(5*minute)), cmp.Or(s.Delay, new(minute)), cmp.Or(s.Overlap, new(5*minute))
+	s.LongestWindow, s.History = cmp.Or(s.LongestWindow, new(7*strictjson.Day)), cmp.Or(s.History, new(min(90*strictjson.Day, history)))
+	s.PageSize, s.Details = cmp.Or(s.PageSize, min(offered.MaxPageSize, 100)), cmp.Or(s.Details, &offered.NeedsDetail)
+	err := cmp.Or(
+		form.ID.Check("ruleCode", s.RuleCode),
+		within("every", *s.Every, second, 30*strictjson.Day),
+		within("delay", *s.Delay, 0, 30*strictjson.Day),
+		within("overlap", *s.Overlap, 0, strictjson.Day),
+		within("longestWindow", *s.LongestWindow, minute, longestHistory),
+		within("history", *s.History, 0, history),
+		form.Need(s.PageSize >= 1 && s.PageSize <= offered.MaxPageSize, "pageSize must be from 1 to %d", offered.MaxPageSize),
+		form.Need(!*s.Details || offered.Detail, "details is true, but the connector cannot fetch one record"),
+		form.Need(*s.Details || !offered.NeedsDetail, "details must be true, since the connector's lists are incomplete"))
+	if s.Sweep != nil {
+		err = cmp.Or(err, within("sweep.every", s.Sweep.Every, minute, longestHistory), within("sweep.lookBack", s.Sweep.LookBack, minute, history))
+	}
+	if s.Billing != nil {
+		err = cmp.Or(err, form.Need(len(s.Billing.Statuses) > 0, "billing.statuses is required: those in which an order is ready to be billed"))
+	}
+	return s, err
+}
+
+func within(field string, value, least, most strictjson.Duration) error {
+	return form.Need(value >= least && value <= most, "%s is %v; it must be from %v to %v", field, value, least, most)
+}
+
+// checkReferences finds now what would otherwise park every task.
+func (s *Service) checkReferences(ctx context.Context, tenant string, shop *settings) error {
+	for _, name := range slices.Sorted(maps.Keys(shop.Streams)) {
+		stream, place := shop.Streams[name], "streams."+name
+		err := s.generator.CheckRule(ctx, tenant, stream.RuleCode, stream.BizParams)
+		if err == nil {
+			err = s.generator.Check(ctx, tenant, codegen.Request{RuleCode: stream.RuleCode, BizParams: stream.BizParams})
+		}
+		if err != nil {
+			return failure.Of(err).Within(place + ".ruleCode")
+		}
+		if stream.Billing == nil {
+			continue
+		} else if s.billing == nil {
+			return form.Bad("%s.billing is set, but the billing workflow is off", place)
+		} else if err := s.billing.CheckType(ctx, tenant, stream.Billing.OrderType); err != nil {
+			return form.Within(place+".billing", err)
+		}
+	}
+	if _, err := s.session(ctx, tenant, shop); err != nil {
+		return err
+	}
+	return s.sender.Check(ctx, tenant, shop.Webhook)
+}
+
+func snapshotKey(tenant, shop, snapshot string) rowstore.Key {
+	return rowstore.Alone("snapshot", tenant, shop, snapshot)
+}
+
+// snapshot returns settings as they once stood. They never change, so they are cached.
+func (s *Service) snapshot(ctx context.Context, tenant, shop, name string) (*settings, error) {
+	cacheKey := [2]string{tenant, shop + "#" + name}
+	if known, found := s.snapshots.Get(cacheKey); found {
+		return known, nil
+	}
+	row, err := rowstore.Get[Settings](ctx, s.Table, snapshotKey(tenant, shop, name))
+	if err != nil {
+		return nil, err
+	} else if !row.Exists() {
+		return nil, fmt.Errorf("snapshot %s of shop %s is missing", name, shop)
+	}
+	compiled, err := s.compile(row.Value)
+	if err != nil {
+		return nil, failure.Permanent.Errorf(failure.Settings, "the shop's settings no longer hold: %v", err)
+	}
+	s.snapshots.Add(cacheKey, compiled)
+	return compiled, nil
+}
+
+// current returns a shop with its present settings.
+func (s *Service) current(ctx context.Context, tenant, name string) (job, *settings, error) {
+	shop, err := s.findShop(ctx, tenant, name)
+	if err != nil {
+		return job{}, nil, err
+	}
+	compiled, err := s.snapshot(ctx, tenant, name, shop.Snapshot)
+	return shop.job(""), compiled, err
+}

@@ -1,0 +1,110 @@
+package orderpull
+
+import (
+	"cmp"
+	"context"
+	"encoding/json/jsontext"
+	"slices"
+	"time"
+
+	"github.com/codegen/codegen/internal/network/failure"
+	"github.com/codegen/codegen/internal/workflow/connector"
+	"github.com/codegen/codegen/internal/workflow/form"
+)
+
+const trialRecords = 3
+
+// Trial asks for a test of a shop, which stores and numbers nothing.
+type Trial struct {
+	// Shop names a saved shop, or else Settings gives one that is not saved.
+	Shop     string `json:"shop,omitzero"`
+	Settings *Shop  `json:"settings,omitzero"`
+	// Type defaults to orders.
+	Type string `json:"type,omitzero"`
+	// OrderID fetches one record. Without it, the latest window that the platform allows is listed,
+	// and its first record is fetched if the stream has details.
+	OrderID string `json:"orderId,omitzero"`
+}
+
+// TrialResult shows what was sent, with secrets hidden, and what was made of the reply.
+type TrialResult struct {
+	Exchanges []connector.Exchange `json:"exchanges"`
+	Records   []jsontext.Value     `json:"records"`
+	// Total is the platform's count for the window, or -1.
+	Total int `json:"total"`
+	// Problems is empty if the call succeeded and every record could be mapped.
+	Problems []string `json:"problems"`
+}
+
+// Try makes the call.
+func (s *Service) Try(ctx context.Context, tenant string, trial Trial) (result TrialResult, err error) {
+	var shop *settings
+	switch {
+	case (trial.Shop == "") == (trial.Settings == nil):
+		err = form.Bad("give either shop or settings")
+	case trial.Settings != nil:
+		shop, err = s.compile(trial.Settings.Settings)
+	default:
+		_, shop, err = s.current(ctx, tenant, trial.Shop)
+	}
+	if err = cmp.Or(err, form.ID.Optional("orderId", trial.OrderID)); err != nil {
+		return result, err
+	}
+	trial.Type = cmp.Or(trial.Type, orders)
+	offered, found := shop.connector.Stream(trial.Type)
+	if !found {
+		return result, form.Bad("type is %.48q, which the connector does not offer", trial.Type)
+	}
+	session, err := s.session(ctx, tenant, shop)
+	if err != nil {
+		return result, err
+	}
+	session.Observe = func(exchange connector.Exchange) { result.Exchanges = append(result.Exchanges, exchange) }
+
+	page, err := s.tryCall(ctx, session, offered, trial)
+	if trial.OrderID == "" && *cmp.Or(shop.Streams[trial.Type].Details, &offered.NeedsDetail) {
+		page.Records = withDetail(ctx, session, trial.Type, page.Records)
+	}
+	if result.Total = page.Total; err != nil {
+		result.Total, result.Problems = -1, []string{failure.Of(err).Reason}
+	}
+	for _, record := range page.Records {
+		if record.Problem != nil {
+			result.Problems = append(result.Problems, record.Problem.Reason)
+		} else {
+			result.Records = append(result.Records, record.Data)
+		}
+	}
+	return result, nil
+}
+
+func (s *Service) tryCall(ctx context.Context, session *connector.Session, offered connector.Stream, trial Trial) (connector.Page, error) {
+	if trial.OrderID != "" {
+		record, err := session.Detail(ctx, trial.Type, trial.OrderID)
+		if err != nil {
+			return connector.Page{}, err
+		}
+		return connector.Page{Records: []connector.Record{record}, Total: 1}, nil
+	}
+	const month = 30 * 24 * time.Hour
+	span := min(month, cmp.Or(offered.LongestModified, month), cmp.Or(offered.LongestCreated, month), cmp.Or(offered.History, month))
+	now := s.Time()
+	w := windowOf(offered, connector.Modified, now.Add(-span), now)
+	return session.List(ctx, connector.Query{
+		Type: trial.Type, By: w.By, From: w.From.Time(), To: w.To.Time(), Page: 1, Size: min(trialRecords, offered.MaxPageSize), WantTotal: true,
+	})
+}
+
+// withDetail fetches the first record. The others may lack what only a detail has, which is no problem.
+func withDetail(ctx context.Context, session *connector.Session, businessType string, listed []connector.Record) []connector.Record {
+	first := slices.IndexFunc(listed, func(record connector.Record) bool { return record.ID != "" })
+	if first < 0 {
+		return listed
+	}
+	detail, err := session.Detail(ctx, businessType, listed[first].ID)
+	if err != nil {
+		detail.Problem = failure.Of(err).Within("the detail of " + listed[first].ID)
+	}
+	listed[first] = detail
+	return slices.DeleteFunc(listed, func(record connector.Record) bool { return record.Problem != nil && record.ID != "" })
+}

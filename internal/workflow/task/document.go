@@ -1,0 +1,37 @@
+package task
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/openapi"
+	"github.com/codegen/codegen/internal/workflow/rowstore"
+	"github.com/codegen/codegen/internal/workflow/workflowapi"
+)
+
+// Document serves the workflow's OpenAPI document, given what [openapi.API] needs of its own routes.
+func (e *Engine) Document(purpose string, operations map[string]openapi.Operation, numbers map[string]map[string]any) api.Handler {
+	build := sync.OnceValues(func() (string, error) {
+		w := workflowapi.Workflow(e.Workflow)
+		described := openapi.API{
+			Title: "codegen " + e.Workflow, Purpose: purpose, Routes: w.Routes(),
+			Operations: map[string]openapi.Operation{
+				w.OpenAPIPath():   openapi.Itself,
+				w.PageTasksPath(): openapi.Describe[openapi.None, rowstore.Page[Task]]("pageTasks", "List tasks, newest first"),
+				w.GetTaskPath():   openapi.Describe[openapi.None, Task]("getTask", "Read a task", "id"),
+				w.RetryTaskPath(): openapi.Describe[Choice, Task]("retryTask", "Restart a task that is parked or closed", "id"),
+				w.CloseTaskPath(): openapi.Describe[Choice, Task]("closeTask", "Give up a parked task", "id", "reason"),
+			},
+			Numbers: map[string]map[string]any{"limit": {"type": "integer", "minimum": 1, "maximum": api.MaxPageSize, "default": defaultLimit}},
+		}
+		maps.Copy(described.Operations, operations)
+		maps.Copy(described.Numbers, numbers)
+		return described.Document()
+	})
+	return func(context.Context, api.Call) (any, error) {
+		document, err := build()
+		return api.JSON(document), err
+	}
+}

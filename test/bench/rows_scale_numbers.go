@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/testkit/ruletest"
+	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/boltstore"
+)
+
+// fillingCallers share the embedded store's commits.
+const fillingCallers = 1000
+
+// The embedded store holds these, since the one in memory sorts all its counters for each query.
+var manyCounters = dimension{
+	unit: "own counters", ordinary: 10_000, embedded: true,
+	fill: fillShops,
+	probes: []probe{
+		route("generate", flat, api.GeneratePath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"}}`)),
+		route("preview", flat, api.PreviewPath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"}}`)),
+		route("void", flat, api.VoidPath, ofItem(`{"ruleCode":"SHOP","code":"%06d000001","reason":"measured"}`)),
+		route("advance", flat, api.AdvancePath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"},"next":100000,"reason":"measured"}`)),
+		route("a page of the ledger", flat, api.LedgerPath, always("ruleCode=SHOP&resetKey=GLOBAL&limit=100")).reading(flat),
+		route("the first page of counters", flat, api.PageCountersPath, always("ruleCode=SHOP&pageSize=200")).reading(flat),
+		route("a later page of counters", flat, api.PageCountersPath, always("ruleCode=SHOP&pageSize=200&pageNo=20")).reading(flat),
+		route("a page after any counter", flat, api.PageCountersPath, ofItem("ruleCode=SHOP&pageSize=200&after=GLOBAL%%23%06d")).reading(flat),
+		route("audit of one counter", flat, api.AuditPath, ofItem("ruleCode=SHOP&resetKey=GLOBAL&counterId=%06d")),
+		route("audit", linear, api.AuditPath, always("ruleCode=SHOP&resetKey=GLOBAL")),
+		verb("counters", linear, words("counters SHOP")),
+		verb("audit", linear, words("audit SHOP")),
+		verb("ledger --code", flat, words("ledger SHOP --code 000000000001")),
+		verb("backup", linear, func(w *world, turn int) []string { return []string{"backup", backupFile(w, turn)} }),
+		{name: "codegen recover", growth: linear, run: recoverBackup},
+	},
+}
+
+func backupFile(w *world, turn int) string {
+	return filepath.Join(w.directory, fmt.Sprint("backup-", turn))
+}
+
+// recoverBackup restores a copy of the first backup. Copying is a small part of the time.
+func recoverBackup(ctx context.Context, w *world, _ int) error {
+	backup, err := os.ReadFile(backupFile(w, 0))
+	if err != nil {
+		return err
+	}
+	restored, err := os.MkdirTemp(w.directory, "restored-")
+	if err == nil {
+		err = os.WriteFile(filepath.Join(restored, boltstore.FileName), backup, 0o600)
+	}
+	if err == nil {
+		_, err = outputOf(isolated(ctx, w.binary, "recover", "--data", restored, "--margin", "10"))
+	}
+	return err
+}
+
+// fillShops gives a strict number to each shop that a probe picks, and a lease,
+// which is cheaper to store, to every shop.
+func fillShops(ctx context.Context, w *world) error {
+	issue := func(shop int) error {
+		_, err := w.generator.Generate(ctx, codegen.Request{RuleCode: "SHOP", BizParams: codegen.Params{"shop": fmt.Sprintf("%06d", shop)}})
+		return err
+	}
+	shop := codegen.BizField{Field: "shop", Length: 6, OwnCounter: true}
+	rule, err := w.generator.CreateRule(ctx, ruletest.Rule("SHOP", codegen.Strict, shop, ruletest.Sequence(6, codegen.Global)))
+	for turn := 0; turn < maxProbeTurns && err == nil; turn++ {
+		err = issue(w.pick(turn))
+	}
+	if err != nil {
+		return err
+	}
+	switchTo := func(strategy codegen.Strategy) error {
+		_, err := w.generator.UpdateRule(ctx, rule.ID, func(rule *codegen.Rule) error {
+			rule.SeqStrategy = strategy
+			return nil
+		})
+		return err
+	}
+	return errors.Join(switchTo(codegen.Leased), w.each(fillingCallers, issue), switchTo(codegen.Strict))
+}
+
+var manyKeys = dimension{
+	unit: "keys", ordinary: 100_000,
+	fill: func(ctx context.Context, w *world) error {
+		if _, err := w.generator.CreateRule(ctx, ruletest.Rule("KEYED", codegen.Strict, ruletest.Sequence(8, codegen.Global))); err != nil {
+			return err
+		}
+		return w.each(1, func(i int) error {
+			_, err := w.generator.Generate(ctx, codegen.Request{RuleCode: "KEYED", IdempotencyKey: fmt.Sprint("key-", i)})
+			return err
+		})
+	},
+	probes: []probe{
+		route("generate with a new key", flat, api.GeneratePath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"new-%d"}`)),
+		route("batch with a new key", flat, api.BatchPath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"batch-%d","count":100}`)),
+		route("replay", flat, api.GeneratePath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"key-%d"}`)),
+		route("lookup", flat, api.LookupPath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"key-%d"}`)).reading(flat),
+		route("void", flat, api.VoidPath, ofOrdinal(`{"ruleCode":"KEYED","code":"%08d","reason":"measured"}`)),
+		route("a page of the ledger", flat, api.LedgerPath, ofOrdinal("ruleCode=KEYED&resetKey=GLOBAL&from=%d")).reading(flat),
+		route("audit", linear, api.AuditPath, always("ruleCode=KEYED&resetKey=GLOBAL")),
+		verb("ledger --number", flat, words("ledger KEYED --number 54321")),
+	},
+}

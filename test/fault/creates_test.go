@@ -1,0 +1,75 @@
+package fault
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/codegen/codegen/internal/testkit/apitest"
+	"github.com/codegen/codegen/pkg/codegen"
+)
+
+const (
+	racedCodes    = 40
+	racersPerCode = 8
+)
+
+// attempt is one caller's create. Its prefix tells its rule from its rivals'.
+type attempt struct {
+	prefix  string
+	reply   apitest.Reply
+	retried bool
+}
+
+func testRacingCreates(t *testing.T, c *cluster) {
+	var races [racedCodes][racersPerCode]attempt
+	c.underFaults(func() {
+		c.share(racedCodes*racersPerCode, func(caller caller, job int) (err error) {
+			race, racer := job/racersPerCode, job%racersPerCode
+			a := &races[race][racer]
+			a.prefix = fmt.Sprintf("R%03d-", job)
+			a.reply, a.retried, err = caller.send(apitest.CreateRule, numberedRule(racedCode(race), a.prefix, codegen.Strict))
+			return err
+		})
+	})
+
+	// Codes come first: reading rules would finish a save that was left half done.
+	firstCodes := make([][]apitest.Reply, racedCodes)
+	for race := range races {
+		for _, process := range c.processes {
+			firstCodes[race] = append(firstCodes[race], process.Do(t, apitest.Generate, fmt.Sprintf(`{"ruleCode":%q}`, racedCode(race))))
+		}
+	}
+	for race, attempts := range races {
+		rule := apitest.Data[codegen.Rule](t, c.processes[race%processCount].Do(t, apitest.GetRule+"?ruleCode="+racedCode(race), ""))
+		if rule.Version != 1 {
+			t.Errorf("rule %s was saved %d times", rule.RuleCode, rule.Version)
+		}
+		prefix := rule.Segments[0].(codegen.Prefix).Value
+		for n, reply := range firstCodes[race] {
+			reply.WantText(t, fmt.Sprintf("%s%0*d", prefix, digits, n+1))
+		}
+		audit := apitest.Data[codegen.Audit](t, c.processes[0].Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+racedCode(race), ""))
+		if want := (codegen.Tally{First: 1, Last: processCount, Issued: processCount}); audit.Tally != want {
+			t.Errorf("the audit of %s has %+v, want %+v", rule.RuleCode, audit.Tally, want)
+		}
+		for _, a := range attempts {
+			// After a 503, the winner's own retry finds the code taken.
+			if a.prefix != prefix || a.retried && a.reply.Status != http.StatusOK {
+				a.reply.WantError(t, http.StatusConflict, codegen.ErrRuleExists)
+			} else if id := apitest.Data[codegen.Int](t, a.reply); id != rule.ID {
+				t.Errorf("the creator of rule %d was given the id %d", rule.ID, id)
+			}
+		}
+	}
+	for _, process := range c.processes {
+		page := apitest.Data[struct {
+			Total int `json:"total"`
+		}](t, process.Do(t, apitest.PageRules, ""))
+		if page.Total != racedCodes {
+			t.Errorf("a process lists %d rules, want %d", page.Total, racedCodes)
+		}
+	}
+}
+
+func racedCode(race int) string { return fmt.Sprint("RACED_", race) }

@@ -1,0 +1,71 @@
+// Package layout_test keeps the imports between the project's parts pointing one way.
+package layout_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/codegen/codegen/"
+
+// workflowRoutes is the one part of the workflows that the core may know of: the
+// command and the console call those routes.
+const workflowRoutes = "internal/workflow/workflowapi"
+
+// workflows is what only the optional workflows need.
+var workflows = []string{
+	"internal/workflow/", "github.com/aws/aws-sdk-go-v2/service/lambda",
+	"github.com/expr-lang/", "github.com/shopspring/", "github.com/tidwall/",
+}
+
+// forbidden maps packages to the start of each import path that they must not
+// depend on. Paths within the module are relative to it.
+var forbidden = map[string][]string{
+	"functions/...": {
+		"go.etcd.io/bbolt", "github.com/valyala/fasthttp", "github.com/spf13/", "testing",
+		"github.com/aws/aws-cdk-go", "github.com/aws/jsii-runtime-go", "infra/", "template-local", "docs",
+		"pkg/codegen/boltstore", "internal/cli", "internal/server", "internal/console", "internal/testkit/",
+	},
+	"functions/generate": append([]string{
+		"github.com/aws/aws-sdk-go-v2/service/secretsmanager", "github.com/aws/aws-sdk-go-v2/config",
+		"internal/network/outbound",
+	}, workflows...),
+	"functions/rules":   workflows,
+	"functions/alert":   workflows,
+	"functions/billing": {"internal/workflow/orderpull", "internal/workflow/connector"},
+	"cmd/codegen":       append([]string{"internal/testkit/"}, workflows...),
+	"infra/...": {
+		"internal/workflow/billing", "internal/workflow/orderpull", "internal/workflow/connector",
+		"internal/workflow/formula", "internal/testkit/",
+	},
+	"pkg/codegen": {"github.com/aws/", "net/http", "go.etcd.io/bbolt", "internal/api", "internal/testkit/"},
+}
+
+// dependencies lists all that some packages import, directly or not.
+func dependencies(t *testing.T, pattern string) []string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+pattern).Output()
+	if err != nil || len(output) == 0 {
+		t.Fatalf("go list -deps %s: %v\n%s", pattern, err, output)
+	}
+	return strings.Fields(strings.ReplaceAll(string(output), module, ""))
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	existing := dependencies(t, "...")
+	for pattern, prefixes := range forbidden {
+		imported := slices.DeleteFunc(dependencies(t, pattern), func(path string) bool { return path == workflowRoutes })
+		for _, prefix := range prefixes {
+			matches := func(path string) bool { return strings.HasPrefix(path, prefix) }
+			if at := slices.IndexFunc(imported, matches); at >= 0 {
+				t.Errorf("%s depends on %s", pattern, imported[at])
+			}
+			// After a package has moved, its old name would forbid nothing.
+			if !slices.ContainsFunc(existing, matches) {
+				t.Errorf("no package in the project's build starts with %s; update this test", prefix)
+			}
+		}
+	}
+}

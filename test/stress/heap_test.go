@@ -1,0 +1,49 @@
+package stress
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+const aloneVariable = "CODEGEN_STRESS_ALONE"
+
+// alone runs a test in a process of its own, where the memory that other tests
+// take or free cannot show or hide growth.
+func alone(t *testing.T, test func()) {
+	t.Helper()
+	if os.Getenv(aloneVariable) != "" {
+		test()
+		return
+	}
+	t.Parallel()
+	pattern := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
+	process := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.timeout=5m", "-test.run="+pattern, fmt.Sprint("-seed=", *seed))
+	process.Env = append(os.Environ(), aloneVariable+"=1")
+	output, err := process.CombinedOutput()
+	if t.Logf("%s", output); err != nil || !bytes.Contains(output, []byte("--- PASS: "+t.Name())) {
+		t.Errorf("the test's process did not pass: %v", err)
+	}
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // pools empty on the second
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func wantFlatHeap(t *testing.T, before int64) {
+	t.Helper()
+	// A full cache's map still grows for a while, as evictions leave tombstones.
+	after, slack := liveHeap(), max(1<<20, before/5)
+	t.Logf("the live heap went from %d to %d KiB", before>>10, after>>10)
+	if after-before > slack {
+		t.Errorf("it grew by more than %d KiB", slack>>10)
+	}
+}

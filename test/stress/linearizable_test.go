@@ -1,0 +1,91 @@
+package stress
+
+import (
+	"context"
+	"sync/atomic"
+	"testing"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/codegen/codegen/internal/store/memstore"
+	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/driver"
+)
+
+const keyCount = 40
+
+// ask takes count numbers, or with a count of 0 looks up a key. Key 0 is none.
+type ask struct{ key, count int64 }
+
+// answer is the first of the numbers, or 0 for a key that has none.
+type answer struct {
+	first int64
+	// unknown marks a failure, which may take its numbers at any later time.
+	unknown bool
+}
+
+type counterState struct {
+	last    int64
+	firstOf [keyCount + 1]int64
+}
+
+// gaplessCounter is what a strict rule promises to be.
+var gaplessCounter = porcupine.Model{
+	Init: func() any { return counterState{} },
+	Step: func(before, input, output any) (bool, any) {
+		state, asked, got := before.(counterState), input.(ask), output.(answer)
+		first := state.firstOf[asked.key]
+		if first == 0 && asked.count > 0 {
+			first, state.last = state.last+1, state.last+asked.count
+			if asked.key != 0 {
+				state.firstOf[asked.key] = first
+			}
+		}
+		return got.unknown || got.first == first, state
+	},
+}
+
+func TestStrictHistoriesAreLinearizable(t *testing.T) {
+	t.Parallel()
+	operations, unknown := 0, 0
+	for run := range 50 / shrink {
+		h := recordHistory(t, memstore.New(), run)
+		if len(h.wrong) > 0 {
+			t.Fatalf("run %d: %v", run, h.wrong)
+		}
+		if result := porcupine.CheckOperationsTimeout(gaplessCounter, h.operations, patience); result != porcupine.Ok {
+			t.Fatalf("run %d is %s: %+v", run, result, h.operations)
+		}
+		operations, unknown = operations+len(h.operations), unknown+h.unknown
+	}
+	t.Logf("%d operations, of which %d had no known outcome", operations, unknown)
+	if unknown == 0 {
+		t.Error("no request without a key met an outage")
+	}
+}
+
+// lossyStore acknowledges some additions that it does not keep.
+type lossyStore struct {
+	codegen.Store
+	additions atomic.Int64
+}
+
+func (s *lossyStore) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
+	if s.additions.Add(1)%10 != 0 {
+		return s.Store.Add(ctx, key, addition)
+	}
+	counter, err := s.Counter(ctx, key)
+	if err == nil {
+		err = storerules.Add(&counter, addition)
+	}
+	return counter, err
+}
+
+func TestTheCheckNoticesAStoreThatLosesWrites(t *testing.T) {
+	t.Parallel()
+	h := recordHistory(t, &lossyStore{Store: memstore.New()}, 0)
+	if result := porcupine.CheckOperationsTimeout(gaplessCounter, h.operations, patience); result != porcupine.Illegal {
+		t.Errorf("the history is %s", result)
+	}
+}
