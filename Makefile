@@ -39,7 +39,7 @@ dist:
 		name=codegen_$(VERSION)_$$platform; \
 		CGO_ENABLED=0 GOOS=$${platform%_*} GOARCH=$${platform#*_} go build -trimpath -o "$(DIST)/$$name/" \
 			-ldflags "-s -w -X $$(go list ./internal/cli).version=$(VERSION)" ./cmd/codegen; \
-		cp README.md docs/cli.md "$(DIST)/$$name"; \
+		cp README.md docs/reference/cli.md "$(DIST)/$$name"; \
 		(cd "$(DIST)" && case $$platform in \
 			windows_*) zip -qr $$name.zip $$name ;; \
 			*) tar -czf $$name.tar.gz $$name ;; \

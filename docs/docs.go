@@ -5,5 +5,5 @@ import _ "embed"
 
 // Cookbook is the page of ready-made formats.
 //
-//go:embed cookbook.md
+//go:embed guides/cookbook.md
 var Cookbook string

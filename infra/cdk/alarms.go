@@ -14,7 +14,7 @@ import (
 	"github.com/codegen/codegen/internal/observe/metrics"
 )
 
-const runbook = "https://" + lambdabuild.Module + "/blob/main/docs/operations.md"
+const runbook = "https://" + lambdabuild.Module + "/blob/main/docs/guides/operations.md"
 
 // patience is how many of the last few minutes must count something.
 type patience struct{ minutes, outOf float64 }

@@ -26,7 +26,7 @@ func TestEachAlarmHasItsMetricTopicAndRunbookEntry(t *testing.T) {
 		"failed-executions": `"ExecutionsFailed".*"FailedInvocations".*"FailedInvocations".*"ExecutionsTimedOut"`,
 	}
 	anchors := map[string]bool{}
-	for line := range strings.Lines(string(read(t, repositoryRoot+"/docs/operations.md"))) {
+	for line := range strings.Lines(string(read(t, repositoryRoot+"/docs/guides/operations.md"))) {
 		if strings.HasPrefix(line, "#") {
 			anchors[strings.ToLower(strings.Join(strings.Fields(line)[1:], "-"))] = true
 		}
@@ -37,9 +37,9 @@ func TestEachAlarmHasItsMetricTopicAndRunbookEntry(t *testing.T) {
 	unseen := maps.Clone(watched)
 	for id, alarm := range dev.all("CloudWatch::Alarm") {
 		expect(t, alarm, map[string]string{"AlarmActions": `["<` + topic + `>"]`, "TreatMissingData": "notBreaching", "Threshold": "1"})
-		_, entry, _ := strings.Cut(alarm.text("AlarmDescription"), "docs/operations.md#")
+		_, entry, _ := strings.Cut(alarm.text("AlarmDescription"), "docs/guides/operations.md#")
 		if !anchors[entry] {
-			t.Errorf("%s names the entry %q, which docs/operations.md lacks", id, entry)
+			t.Errorf("%s names the entry %q, which docs/guides/operations.md lacks", id, entry)
 		}
 		pattern, expected := watched[entry]
 		if properties := flat(alarm.Properties); !expected || !regexp.MustCompile(pattern).MatchString(properties) {

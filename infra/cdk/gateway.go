@@ -15,6 +15,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 )
 
 const (
@@ -110,9 +111,9 @@ func (s *Service) cors() *awsapigatewayv2.CorsPreflightOptions {
 		AllowOrigins: jsii.Strings(s.props.CORSOrigins...),
 		AllowMethods: new(slices.Compact(methods)),
 		AllowHeaders: jsii.Strings(
-			"authorization", "content-type", strings.ToLower(api.HeaderTenant), strings.ToLower(api.HeaderIdempotencyKey),
+			"authorization", "content-type", strings.ToLower(wire.HeaderTenant), strings.ToLower(wire.HeaderIdempotencyKey),
 			"x-amz-date", "x-amz-security-token", "x-amz-content-sha256", "x-amz-user-agent"),
-		ExposeHeaders: jsii.Strings(strings.ToLower(api.HeaderRequestID), strings.ToLower(api.HeaderVoided)),
+		ExposeHeaders: jsii.Strings(strings.ToLower(wire.HeaderRequestID), strings.ToLower(wire.HeaderVoided)),
 		MaxAge:        seconds(3600),
 	}
 }

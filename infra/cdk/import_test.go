@@ -39,7 +39,7 @@ func importingModule(t *testing.T) string {
 		"require " + lambdabuild.Module + " v0.0.0\nreplace " + lambdabuild.Module + ` => "` + root + `"` + "\n"
 	goSum := regexp.MustCompile(`(?m)^github.com/aws/aws-sdk-go-v2/service/secretsmanager v[\d.]+ .*\n`).ReplaceAllString(string(read(t, root+"/go.sum")), "")
 	dir := t.TempDir()
-	for name, content := range map[string]string{"go.mod": goMod, "go.sum": goSum, "main.go": codeBlock(t, "deploy.md", "go")} {
+	for name, content := range map[string]string{"go.mod": goMod, "go.sum": goSum, "main.go": codeBlock(t, "guides/deploy.md", "go")} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}

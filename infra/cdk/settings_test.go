@@ -76,7 +76,7 @@ func TestTheDocumentedSettingsApplyToTheirStageAndYieldToFlags(t *testing.T) {
 	var file struct {
 		Context settings `json:"context"`
 	}
-	if err := json.Unmarshal([]byte(codeBlock(t, "deploy.md", "json")), &file); err != nil {
+	if err := json.Unmarshal([]byte(codeBlock(t, "guides/deploy.md", "json")), &file); err != nil {
 		t.Fatal(err)
 	}
 	_, table := synthesize(t, file.Context).only(t, "DynamoDB::Table", "")

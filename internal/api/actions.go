@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json/jsontext"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -32,8 +33,8 @@ type addressing struct {
 // Invoke answers the direct invocation of a function, for any tenant. The reply
 // has either an Err, or a Body that is JSON with no envelope.
 func (a *API) Invoke(ctx context.Context, payload []byte) Response {
-	if len(payload) > MaxBody {
-		return Failure(tooLarge(MaxBody))
+	if len(payload) > wire.MaxBody {
+		return Failure(tooLarge(wire.MaxBody))
 	}
 	var head struct {
 		addressing

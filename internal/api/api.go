@@ -11,25 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/input/strictjson"
 	"github.com/codegen/codegen/internal/observe/logging"
 	"github.com/codegen/codegen/pkg/codegen"
 )
-
-// MaxBody is the most bytes that a request's body may hold.
-const MaxBody = 64 << 10
-
-// The request headers that the API reads, in net/http's canonical spelling.
-const (
-	HeaderTenant         = "Tenant-Id"
-	HeaderIdempotencyKey = "Idempotency-Key"
-)
-
-// HeaderRequestID is the reply header that finds a failure in the log.
-const HeaderRequestID = "X-Request-Id"
-
-// HeaderVoided is "true" on a bare code that is replayed after it was voided.
-const HeaderVoided = "X-Code-Voided"
 
 // Request is a call that its transport has already authorized.
 type Request struct {
@@ -62,7 +48,7 @@ func New(generator *codegen.Generator, log *slog.Logger, rights ...Right) *API {
 			byPath[route.Path] = append(byPath[route.Path], route)
 		}
 	}
-	byPath[OpenAPIAlias] = byPath[OpenAPIPath]
+	byPath[OpenAPIAlias] = byPath[wire.OpenAPIPath]
 	allowed := slices.DeleteFunc(slices.Clone(actions), func(action Route) bool { return !slices.Contains(rights, action.Right) })
 	return &API{generator: generator, log: log, actions: allowed, byPath: byPath}
 }
@@ -137,7 +123,7 @@ func (a *API) generatorFor(route *Route, request *Request) (*codegen.Generator, 
 
 // admit checks the size of a request's body, and reads its query.
 func (r *Route) admit(request *Request) (query, error) {
-	if limit := cmp.Or(r.MaxBody, MaxBody); len(request.Body) > limit {
+	if limit := cmp.Or(r.MaxBody, wire.MaxBody); len(request.Body) > limit {
 		return nil, tooLarge(limit)
 	}
 	return parseQuery(request.Query, r.Query)
@@ -156,7 +142,7 @@ func (a *API) fail(ctx context.Context, outcome Outcome, err error) Response {
 		a.log.ErrorContext(ctx, "request failed",
 			"operation", outcome.Operation, "tenant", outcome.Tenant, "ruleCode", fmt.Sprintf("%.64s", outcome.RuleCode),
 			"result", failure.Code.Name(), "error", err.Error())
-		response = Failure(failure.Code.Errorf("%s (request id %s)", failure.Message, id)).withHeader(HeaderRequestID, id)
+		response = Failure(failure.Code.Errorf("%s (request id %s)", failure.Message, id)).withHeader(wire.HeaderRequestID, id)
 	}
 	outcome.Issued, outcome.Err = 0, response.Err
 	response.Outcome = outcome

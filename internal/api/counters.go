@@ -3,6 +3,7 @@ package api
 import (
 	"math"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -15,7 +16,7 @@ func pageCounters(c call) (Response, error) {
 		RuleCode: c.query["ruleCode"], ResetKey: c.query["resetKey"], After: c.query["after"],
 		Skip: int(min((paging.number-1)*paging.size, math.MaxInt)), Limit: int(paging.size),
 	})
-	return reply(Page[codegen.CounterInfo]{List: list, Total: total}, err)
+	return reply(wire.Page[codegen.CounterInfo]{List: list, Total: total}, err)
 }
 
 func advanceCounter(c call) (Response, error) {
@@ -27,7 +28,7 @@ func advanceCounter(c call) (Response, error) {
 }
 
 func voidCode(c call) (Response, error) {
-	var request VoidRequest
+	var request wire.VoidRequest
 	if err := c.decode(&request); err != nil {
 		return Response{}, err
 	}
@@ -36,7 +37,7 @@ func voidCode(c call) (Response, error) {
 
 func voidDirectly(c call) (Response, error) {
 	var request struct {
-		VoidRequest
+		wire.VoidRequest
 		addressing
 	}
 	if err := c.decode(&request); err != nil {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/internal/testkit/ruletest"
@@ -29,7 +30,7 @@ func TestPagingReachesEveryCounterOfALongList(t *testing.T) {
 	}
 	expect := func(query, want string) {
 		t.Helper()
-		request := api.Request{Method: http.MethodGet, Path: api.PageCountersPath, Query: "ruleCode=SHOP&" + query}
+		request := api.Request{Method: http.MethodGet, Path: wire.PageCountersPath, Query: "ruleCode=SHOP&" + query}
 		if body := service.Serve(t.Context(), request).Body; !strings.Contains(body, want) {
 			t.Fatalf("%s gave %s, want %s", query, body, want)
 		}

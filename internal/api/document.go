@@ -11,7 +11,7 @@ const OpenAPIAlias = "/openapi.json"
 
 var document = func() (string, error) { return "", errors.New("this program does not import package openapi") }
 
-// RegisterDocument supplies the reply of [OpenAPIPath]. Package openapi calls it
+// RegisterDocument supplies the reply of [wire.OpenAPIPath]. Package openapi calls it
 // from init, so that a program which does not serve the route need not carry it.
 func RegisterDocument(build func() (string, error)) { document = build }
 

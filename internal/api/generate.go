@@ -3,6 +3,7 @@ package api
 import (
 	"strconv"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -27,13 +28,13 @@ func generate(c call) (Response, error) {
 func bareCode(batch codegen.Batch) (Response, error) {
 	response := Text(batch.Codes[0])
 	if len(batch.Voided) > 0 {
-		response = response.withHeader(HeaderVoided, "true")
+		response = response.withHeader(wire.HeaderVoided, "true")
 	}
 	return response, nil
 }
 
 func generateBatch(c call) (Response, error) {
-	var request BatchRequest
+	var request wire.BatchRequest
 	if err := c.decode(&request); err != nil {
 		return Response{}, err
 	}
@@ -100,7 +101,7 @@ func (c call) applyHeaderKey(request *codegen.Request) error {
 		key = unquoted
 	}
 	if request.IdempotencyKey != "" && request.IdempotencyKey != key {
-		return codegen.ErrBadRequest.Errorf("the %s header and the body's idempotencyKey differ; send only one", HeaderIdempotencyKey)
+		return codegen.ErrBadRequest.Errorf("the %s header and the body's idempotencyKey differ; send only one", wire.HeaderIdempotencyKey)
 	}
 	request.IdempotencyKey = key
 	return nil

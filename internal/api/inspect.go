@@ -1,9 +1,12 @@
 package api
 
-import "github.com/codegen/codegen/pkg/codegen"
+import (
+	"github.com/codegen/codegen/internal/api/wire"
+	"github.com/codegen/codegen/pkg/codegen"
+)
 
 func parseCode(c call) (Response, error) {
-	var request ParseRequest
+	var request wire.ParseRequest
 	if err := c.decode(&request); err != nil {
 		return Response{}, err
 	}
@@ -11,7 +14,7 @@ func parseCode(c call) (Response, error) {
 }
 
 func previewCode(c call) (Response, error) {
-	var request PreviewRequest
+	var request wire.PreviewRequest
 	if err := c.decode(&request); err != nil {
 		return Response{}, err
 	}

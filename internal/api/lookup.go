@@ -1,9 +1,12 @@
 package api
 
-import "github.com/codegen/codegen/pkg/codegen"
+import (
+	"github.com/codegen/codegen/internal/api/wire"
+	"github.com/codegen/codegen/pkg/codegen"
+)
 
 func lookup(c call) (Response, error) {
-	var request LookupRequest
+	var request wire.LookupRequest
 	if err := c.decode(&request); err != nil {
 		return Response{}, err
 	}
@@ -16,7 +19,7 @@ func lookup(c call) (Response, error) {
 
 func lookupDirectly(c call) (Response, error) {
 	var request struct {
-		LookupRequest
+		wire.LookupRequest
 		addressing
 	}
 	if err := c.decode(&request); err != nil {

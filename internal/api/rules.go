@@ -3,6 +3,7 @@ package api
 import (
 	"math"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -85,7 +86,7 @@ func pageRules(c call) (Response, error) {
 		filter.Status = new(codegen.Status(status))
 	}
 	rules, total, err := c.generator.RulePage(c.ctx, filter, int(min((paging.number-1)*paging.size, math.MaxInt32)), int(paging.size))
-	return reply(Page[codegen.Rule]{List: rules, Total: total}, err)
+	return reply(wire.Page[codegen.Rule]{List: rules, Total: total}, err)
 }
 
 func listEnabledRules(c call) (Response, error) {
@@ -93,9 +94,9 @@ func listEnabledRules(c call) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
-	summaries := make([]RuleSummary, len(rules))
+	summaries := make([]wire.RuleSummary, len(rules))
 	for i, rule := range rules {
-		summaries[i] = RuleSummary{ID: rule.ID, RuleName: rule.RuleName, RuleCode: rule.RuleCode}
+		summaries[i] = wire.RuleSummary{ID: rule.ID, RuleName: rule.RuleName, RuleCode: rule.RuleCode}
 	}
 	return success(summaries)
 }

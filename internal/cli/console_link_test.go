@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/envname"
 )
 
@@ -70,9 +70,9 @@ func TestConsoleAdmitsOnlyItsOwnLink(t *testing.T) {
 	_, otherToken := start()
 	expectPage(t, url+"/", "", 200, "<html")
 	expectPage(t, url+"/console/config.json", token, 200, `"auth":"token","tenant":"acme"`)
-	expectPage(t, url+api.ListRulesPath, token, 200, "INVOICE")
+	expectPage(t, url+wire.ListRulesPath, token, 200, "INVOICE")
 	for _, wrong := range []string{"", "s3cret", otherToken} {
-		expectPage(t, url+api.ListRulesPath, wrong, 401, "token")
+		expectPage(t, url+wire.ListRulesPath, wrong, 401, "token")
 	}
 	c.run(1, "console --port", url[strings.LastIndex(url, ":")+1:]).says("choose another port")
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/envname"
 	"github.com/codegen/codegen/pkg/codegen"
 	samples "github.com/codegen/codegen/template-local"
@@ -29,7 +29,7 @@ func createSamples(ctx context.Context, generator *codegen.Generator) error {
 
 // sampleRequest is a curl line to paste. It never shows the token.
 func sampleRequest(address *net.TCPAddr, needsToken bool) string {
-	line := fmt.Sprintf(`curl http://%s%s -d '{"ruleCode":"ORDER_CODE"}'`, reachable(address), api.GeneratePath)
+	line := fmt.Sprintf(`curl http://%s%s -d '{"ruleCode":"ORDER_CODE"}'`, reachable(address), wire.GeneratePath)
 	if needsToken {
 		line += fmt.Sprintf(` -H "Authorization: Bearer $%s"`, envname.Token)
 	}

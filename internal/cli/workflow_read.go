@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 )
 
 const defaultListLimit = 50
@@ -112,7 +112,7 @@ func (c workflowCall) readPages(path string, query url.Values, limit int) (list 
 	progress := newProgress(c.command, "Reading", -1)
 	defer progress.Close()
 	for {
-		size := api.MaxPageSize
+		size := wire.MaxPageSize
 		if limit > 0 {
 			size = min(size, limit-len(list))
 		}

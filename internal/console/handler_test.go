@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 )
 
 func TestAssetsNeedNoTokenAndAreRevalidated(t *testing.T) {
@@ -44,7 +44,7 @@ func TestEveryRecipeCanBeCreatedAsServed(t *testing.T) {
 		t.Fatalf("got %d recipes and %v", len(recipes), err)
 	}
 	for _, recipe := range recipes {
-		v.ask("POST "+api.CreateRulePath, string(recipe.Rule)).is(200)
+		v.ask("POST "+wire.CreateRulePath, string(recipe.Rule)).is(200)
 	}
 }
 
@@ -58,8 +58,8 @@ func TestConfigNamesTheAddressThatTheBrowserUsed(t *testing.T) {
 func TestAllButAssetsIsGuarded(t *testing.T) {
 	service := emptyAPI(t)
 	locked, open := visit(t, service, tabToken), visit(t, service, "")
-	open.ask("POST "+api.CreateRulePath, invoiceRule).is(200)
-	for _, line := range []string{"GET " + configPath, "GET " + workflowsPath, "GET " + ledgerPath + "?ruleCode=INV", "GET " + api.ListRulesPath} {
+	open.ask("POST "+wire.CreateRulePath, invoiceRule).is(200)
+	for _, line := range []string{"GET " + configPath, "GET " + workflowsPath, "GET " + ledgerPath + "?ruleCode=INV", "GET " + wire.ListRulesPath} {
 		locked.ask(line, "", "Sec-Fetch-Site", "same-origin").is(200)
 		locked.ask(line, "", "Authorization", "").is(401)
 		locked.ask(line, "", "Authorization", "Bearer guess").is(401)

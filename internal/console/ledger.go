@@ -14,6 +14,7 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/api/ledgercsv"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/codegen"
 )
@@ -29,7 +30,7 @@ func (e ledgerExport) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, codegen.ErrBadRequest, "over HTTP/1.0 a broken download looks whole; make the proxy in front of this server use HTTP/1.1")
 		return
 	}
-	reader := &ledgerReader{service: e.service, tenant: strings.Join(r.Header[api.HeaderTenant], ",")}
+	reader := &ledgerReader{service: e.service, tenant: strings.Join(r.Header[wire.HeaderTenant], ",")}
 	if err := reader.choose(r.URL.RawQuery); err != nil {
 		server.Send(w, api.Failure(err))
 		return
@@ -85,7 +86,7 @@ func (l *ledgerReader) read(ctx context.Context, visit func(period string, entri
 	for _, period := range periods {
 		query := url.Values{"ruleCode": {l.ruleCode}, "resetKey": {period}, "counterId": {l.counterID}, "limit": {strconv.Itoa(codegen.MaxLedgerPage)}}
 		for more := true; more; more = query.Get("cursor") != "" {
-			page, err := get[codegen.LedgerPage](ctx, l, api.LedgerPath, query)
+			page, err := get[codegen.LedgerPage](ctx, l, wire.LedgerPath, query)
 			if err != nil {
 				return err
 			}
@@ -101,10 +102,10 @@ func (l *ledgerReader) read(ctx context.Context, visit func(period string, entri
 // periods returns the oldest first. A period or counter that does not exist is an
 // error, since its empty file would say that nothing was issued.
 func (l *ledgerReader) periods(ctx context.Context) (periods []string, _ error) {
-	query := url.Values{"ruleCode": {l.ruleCode}, "resetKey": {l.resetKey}, "pageSize": {strconv.Itoa(api.MaxPageSize)}}
+	query := url.Values{"ruleCode": {l.ruleCode}, "resetKey": {l.resetKey}, "pageSize": {strconv.Itoa(wire.MaxPageSize)}}
 	seen := map[string]bool{}
 	for more := true; more; {
-		page, err := get[api.Page[codegen.CounterInfo]](ctx, l, api.PageCountersPath, query)
+		page, err := get[wire.Page[codegen.CounterInfo]](ctx, l, wire.PageCountersPath, query)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -23,10 +24,10 @@ const wholeLedger = "GET " + ledgerPath + "?ruleCode=INV&resetKey=&counterId="
 func issuedInvoices(t *testing.T) *api.API {
 	service := emptyAPI(t)
 	v := visit(t, service, "")
-	v.ask("POST "+api.CreateRulePath, invoiceRule, api.HeaderTenant, "acme").is(200)
-	v.ask("POST "+api.GeneratePath, `{"ruleCode":"INV","bizDate":"2025-06-01"}`, api.HeaderTenant, "acme", api.HeaderIdempotencyKey, "=1+1").is(200)
+	v.ask("POST "+wire.CreateRulePath, invoiceRule, wire.HeaderTenant, "acme").is(200)
+	v.ask("POST "+wire.GeneratePath, `{"ruleCode":"INV","bizDate":"2025-06-01"}`, wire.HeaderTenant, "acme", wire.HeaderIdempotencyKey, "=1+1").is(200)
 	for range codegen.MaxLedgerPage + 1 {
-		request := api.Request{Method: http.MethodPost, Path: api.GeneratePath, Tenant: "acme", Body: []byte(`{"ruleCode":"INV","bizDate":"2026-06-01"}`)}
+		request := api.Request{Method: http.MethodPost, Path: wire.GeneratePath, Tenant: "acme", Body: []byte(`{"ruleCode":"INV","bizDate":"2026-06-01"}`)}
 		if err := service.Serve(t.Context(), request).Err; err != nil {
 			t.Fatal(err)
 		}
@@ -43,17 +44,17 @@ func TestLedgerDownloadIsWhole(t *testing.T) {
 	for name, service := range map[string]server.Service{"serve": service, "relay": relayTo(t, server.NewHandler(service, ""), client.Options{})} {
 		t.Run(name, func(t *testing.T) {
 			v := visit(t, service, tabToken)
-			all := v.ask(wholeLedger, "", api.HeaderTenant, "acme").is(200, "\t=1+1").isLockedDown().has("Content-Type", "text/csv; charset=utf-8")
+			all := v.ask(wholeLedger, "", wire.HeaderTenant, "acme").is(200, "\t=1+1").isLockedDown().has("Content-Type", "text/csv; charset=utf-8")
 			if rows := strings.Split(strings.TrimSpace(all.body), "\r\n"); len(rows) != codegen.MaxLedgerPage+3 || !strings.Contains(rows[1], "202500001") {
 				t.Errorf("got %d rows, from %.300q", len(rows), all.body)
 			}
-			one := v.ask("GET "+ledgerPath+"?ruleCode=INV&resetKey=2025", "", api.HeaderTenant, "acme").has("Content-Disposition", "attachment; filename=ledger-INV-2025.csv")
+			one := v.ask("GET "+ledgerPath+"?ruleCode=INV&resetKey=2025", "", wire.HeaderTenant, "acme").has("Content-Disposition", "attachment; filename=ledger-INV-2025.csv")
 			if strings.Count(one.body, "\r\n") != 2 {
 				t.Errorf("2025 is %.300q", one.body)
 			}
 			v.ask(wholeLedger, "").is(404, `"msg"`).has("Content-Disposition", "")
 			for query, status := range map[string]int{"resetKey=1999": 404, "counterId=none": 404, "period=2025": 400} {
-				v.ask("GET "+ledgerPath+"?ruleCode=INV&"+query, "", api.HeaderTenant, "acme").is(status).has("Content-Type", jsonType)
+				v.ask("GET "+ledgerPath+"?ruleCode=INV&"+query, "", wire.HeaderTenant, "acme").is(status).has("Content-Type", jsonType)
 			}
 		})
 	}
@@ -63,14 +64,14 @@ func TestLedgerDownloadFailsVisibly(t *testing.T) {
 	service := issuedInvoices(t)
 	failingAt := func(query string) visitor {
 		return visit(t, serviceFunc(func(ctx context.Context, r api.Request) api.Response {
-			if r.Path == api.LedgerPath && strings.Contains(r.Query, query) {
+			if r.Path == wire.LedgerPath && strings.Contains(r.Query, query) {
 				return api.Failure(codegen.ErrUnavailable.Errorf("the store is down"))
 			}
 			return service.Serve(ctx, r)
 		}), "")
 	}
-	failingAt("resetKey=2025").ask(wholeLedger, "", api.HeaderTenant, "acme").is(503, "the store is down").has("Content-Type", jsonType)
-	if got, err := failingAt("cursor=").try(wholeLedger, "", api.HeaderTenant, "acme"); err == nil || got.status != 200 {
+	failingAt("resetKey=2025").ask(wholeLedger, "", wire.HeaderTenant, "acme").is(503, "the store is down").has("Content-Type", jsonType)
+	if got, err := failingAt("cursor=").try(wholeLedger, "", wire.HeaderTenant, "acme"); err == nil || got.status != 200 {
 		t.Errorf("got %d, %d bytes and %v; want a download that begins and then breaks", got.status, len(got.body), err)
 	}
 
@@ -96,6 +97,6 @@ func TestLedgerDownloadOutlastsTheWriteTimeout(t *testing.T) {
 	slow.Start()
 	defer slow.Close()
 	v := visitor{T: t, url: slow.URL}
-	v.ask(wholeLedger, "", api.HeaderTenant, "acme").is(200, "202600001")
+	v.ask(wholeLedger, "", wire.HeaderTenant, "acme").is(200, "202600001")
 	v.ask(wholeLedger, "").is(404)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -20,7 +21,7 @@ type Relay struct{ Client *client.Client }
 
 // MaxBody implements [server.RoomyService].
 func (Relay) MaxBody() int {
-	largest := api.MaxBody
+	largest := wire.MaxBody
 	for _, route := range relayed {
 		largest = max(largest, route.MaxBody)
 	}
@@ -46,7 +47,7 @@ func (r Relay) Serve(ctx context.Context, request api.Request) api.Response {
 		response = api.JSON(reply.Body)
 	}
 	if reply.Voided {
-		response.Headers = append(slices.Clip(response.Headers), api.Header{Name: api.HeaderVoided, Values: []string{"true"}})
+		response.Headers = append(slices.Clip(response.Headers), api.Header{Name: wire.HeaderVoided, Values: []string{"true"}})
 	}
 	return response
 }

@@ -17,6 +17,7 @@ import (
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
@@ -36,7 +37,7 @@ func checkingSignatures(secret string, next http.Handler) http.HandlerFunc {
 		body, _ := io.ReadAll(r.Body)
 		again, _ := http.NewRequestWithContext(r.Context(), r.Method, "http://"+r.Host+r.RequestURI, bytes.NewReader(body))
 		if names := signedHeaders.FindStringSubmatch(r.Header.Get("Authorization")); names != nil {
-			for _, name := range append(strings.Split(names[1], ";"), api.HeaderTenant, api.HeaderIdempotencyKey) {
+			for _, name := range append(strings.Split(names[1], ";"), wire.HeaderTenant, wire.HeaderIdempotencyKey) {
 				if value := r.Header.Get(name); value != "" {
 					again.Header.Set(name, value)
 				}
@@ -58,21 +59,21 @@ func TestRelaySignsAndKeepsTheServicesAnswers(t *testing.T) {
 	gateway := checkingSignatures("right", server.NewHandler(emptyAPI(t), ""))
 	v := visit(t, relayTo(t, gateway, signingWith("right")), tabToken)
 	generate := func() answer {
-		return v.ask("POST "+api.GeneratePath, `{"ruleCode":"INV","bizDate":"2026-06-01"}`, api.HeaderIdempotencyKey, "order-1")
+		return v.ask("POST "+wire.GeneratePath, `{"ruleCode":"INV","bizDate":"2026-06-01"}`, wire.HeaderIdempotencyKey, "order-1")
 	}
-	v.ask("POST "+api.CreateRulePath, invoiceRule).is(200, `"code":0`).has("Content-Type", jsonType)
-	generate().is(200, "202600001").has("Content-Type", textType).has(api.HeaderVoided, "")
-	v.ask("POST "+api.VoidPath, `{"ruleCode":"INV","code":"202600001","reason":"作废"}`).is(200)
-	generate().is(200, "202600001").has(api.HeaderVoided, "true")
-	v.ask("GET "+api.PageRulesPath+"?ruleName=%E5%8F%91+a%2Bb&pageNo=1", "").is(200, `"total":0`)
-	v.ask("GET "+api.PageRulesPath, "").is(200, `"total":1`)
+	v.ask("POST "+wire.CreateRulePath, invoiceRule).is(200, `"code":0`).has("Content-Type", jsonType)
+	generate().is(200, "202600001").has("Content-Type", textType).has(wire.HeaderVoided, "")
+	v.ask("POST "+wire.VoidPath, `{"ruleCode":"INV","code":"202600001","reason":"作废"}`).is(200)
+	generate().is(200, "202600001").has(wire.HeaderVoided, "true")
+	v.ask("GET "+wire.PageRulesPath+"?ruleName=%E5%8F%91+a%2Bb&pageNo=1", "").is(200, `"total":0`)
+	v.ask("GET "+wire.PageRulesPath, "").is(200, `"total":1`)
 	// No header means the default tenant, not the one that the console started in.
-	v.ask("GET "+api.PageRulesPath, "", api.HeaderTenant, "first").is(200, `"total":0`)
+	v.ask("GET "+wire.PageRulesPath, "", wire.HeaderTenant, "first").is(200, `"total":0`)
 
 	repeating := `{"ruleName":"R","ruleCode":"R","segments":[{"type":"SEQUENCE","resetBy":"DAY","paddingLen":4}]}`
-	v.ask("POST "+api.CreateRulePath, repeating).is(422, `"code":14`, `"data":{`)
+	v.ask("POST "+wire.CreateRulePath, repeating).is(422, `"code":14`, `"data":{`)
 
-	refused := visit(t, relayTo(t, gateway, signingWith("wrong")), tabToken).ask("GET "+api.ListRulesPath, "").is(403, `"code":403`, "does not match")
+	refused := visit(t, relayTo(t, gateway, signingWith("wrong")), tabToken).ask("GET "+wire.ListRulesPath, "").is(403, `"code":403`, "does not match")
 	if strings.Contains(refused.body, "session-secret") {
 		t.Errorf("the page was shown the session token: %s", refused.body)
 	}
@@ -87,16 +88,16 @@ func TestRelayPassesOnOnlyWhatTheAPIReads(t *testing.T) {
 	}), client.Options{Token: "the-user's-token"}), tabToken)
 
 	v.ask("GET "+server.BackupPath, "").is(404)
-	v.ask("GET "+api.ListRulesPath+"/../../../backup", "").is(404)
-	v.ask("DELETE "+api.ListRulesPath, "").is(405).has("Allow", "GET")
-	v.ask("GET "+api.ListRulesPath+"?X-Amz-Expires=1", "").is(400)
-	v.ask("POST "+api.CreateRulePath, strings.Repeat(" ", api.MaxBody+1)).is(413)
-	v.ask("GET "+api.ListRulesPath, "", "Authorization", "").is(401)
+	v.ask("GET "+wire.ListRulesPath+"/../../../backup", "").is(404)
+	v.ask("DELETE "+wire.ListRulesPath, "").is(405).has("Allow", "GET")
+	v.ask("GET "+wire.ListRulesPath+"?X-Amz-Expires=1", "").is(400)
+	v.ask("POST "+wire.CreateRulePath, strings.Repeat(" ", wire.MaxBody+1)).is(413)
+	v.ask("GET "+wire.ListRulesPath, "", "Authorization", "").is(401)
 	if len(arrived) > 0 {
 		t.Fatalf("%d refused requests reached the endpoint", len(arrived))
 	}
 
-	v.ask("GET "+api.ListRulesPath, "", "Cookie", "c=d", "X-Amz-Target", "x", "Referer", v.url, api.HeaderTenant, "acme").is(200).has("Set-Cookie", "")
+	v.ask("GET "+wire.ListRulesPath, "", "Cookie", "c=d", "X-Amz-Target", "x", "Referer", v.url, wire.HeaderTenant, "acme").is(200).has("Set-Cookie", "")
 	header := <-arrived
 	header.Del("User-Agent")
 	header.Del("Accept-Encoding")
@@ -125,7 +126,7 @@ func TestRelayPutsForeignRepliesInTheEnvelope(t *testing.T) {
 			w.WriteHeader(test.status)
 			_, _ = io.WriteString(w, test.body)
 		}), client.Options{}), tabToken)
-		v.ask("POST "+api.GeneratePath, "{}").is(test.want, `{"code":`, test.mention).has("Content-Type", jsonType).has("Location", "")
+		v.ask("POST "+wire.GeneratePath, "{}").is(test.want, `{"code":`, test.mention).has("Content-Type", jsonType).has("Location", "")
 	}
 }
 
@@ -135,7 +136,7 @@ func TestRelayRepeatsOnlyReads(t *testing.T) {
 		attempts.Add(1)
 		w.WriteHeader(http.StatusBadGateway)
 	}), client.Options{Attempts: 2}), tabToken)
-	for line, want := range map[string]int32{"POST " + api.GeneratePath: 1, "GET " + api.ListRulesPath: 2} {
+	for line, want := range map[string]int32{"POST " + wire.GeneratePath: 1, "GET " + wire.ListRulesPath: 2} {
 		v.ask(line, "").is(503)
 		if got := attempts.Swap(0); got != want {
 			t.Errorf("%s was sent %d times, want %d", line, got, want)
@@ -152,5 +153,5 @@ func TestRelayHoldsEachRouteToItsOwnBodyLimit(t *testing.T) {
 	largest := strings.Repeat(" ", workflowapi.MaxOrderBody)
 	v.ask("POST "+workflowapi.SubmitOrdersPath, largest).is(200, fmt.Sprintf(`"data":%d}`, len(largest)))
 	v.ask("POST "+workflowapi.SubmitOrdersPath, largest+" ").is(413)
-	v.ask("POST "+api.CreateRulePath, largest).is(413)
+	v.ask("POST "+wire.CreateRulePath, largest).is(413)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
@@ -15,7 +16,7 @@ func answeringWorkflows(service server.Service) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var answering []workflowapi.Workflow
 		for _, workflow := range []workflowapi.Workflow{workflowapi.Billing, workflowapi.OrderPull} {
-			probe := api.Request{Method: http.MethodGet, Path: workflow.PageTasksPath(), Query: "state=parked&limit=1", Tenant: r.Header.Get(api.HeaderTenant)}
+			probe := api.Request{Method: http.MethodGet, Path: workflow.PageTasksPath(), Query: "state=parked&limit=1", Tenant: r.Header.Get(wire.HeaderTenant)}
 			if service.Serve(r.Context(), probe).Status == http.StatusOK {
 				answering = append(answering, workflow)
 			}

@@ -66,9 +66,9 @@ func TestSlowBackupOutlastsTheWriteTimeoutAndExcludesOthers(t *testing.T) {
 func TestAbandonedBackupMakesWayForTheNext(t *testing.T) {
 	onBothCarriers(t, func(t *testing.T, serve carrier) {
 		running := serve.start(t, backupHandler(t, ""), nil)
-		for _, abandon := range []func(wire){
-			func(hangingUp wire) { _ = hangingUp.Close() },
-			func(wire) { time.Sleep(31 * time.Second) },
+		for _, abandon := range []func(rawConn){
+			func(hangingUp rawConn) { _ = hangingUp.Close() },
+			func(rawConn) { time.Sleep(31 * time.Second) },
 		} {
 			first := running.connect(t).send(getBackup)
 			synctest.Wait()

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -77,7 +78,7 @@ func TestMalformedRequestIsNotLogged(t *testing.T) {
 }
 
 func TestHostInTheRequestLineIsGuarded(t *testing.T) {
-	request := "GET http://other.example" + api.ListRulesPath + " HTTP/1.1\r\nHost: localhost\r\n\r\n"
+	request := "GET http://other.example" + wire.ListRulesPath + " HTTP/1.1\r\nHost: localhost\r\n\r\n"
 	dial(t, start(t, "")).send(request).reply().WantError(t, 403, codegen.ErrForbidden, "other.example")
 }
 
@@ -95,7 +96,7 @@ func TestOnlyWholeBodiesTakeANumber(t *testing.T) {
 		check(t, client.Conn.(*net.TCPConn).CloseWrite())
 		client.reply().WantError(t, 400, codegen.ErrBadRequest, "cut short")
 	}
-	dial(t, target).send(chunked+chunk(strings.Repeat(" ", api.MaxBody))+chunk("")).reply().WantError(t, 413, codegen.ErrTooLarge)
+	dial(t, target).send(chunked+chunk(strings.Repeat(" ", wire.MaxBody))+chunk("")).reply().WantError(t, 413, codegen.ErrTooLarge)
 	target.Do(t, apitest.Generate, rule.Request()+strings.Repeat(" ", 8<<20)).WantError(t, 413, codegen.ErrTooLarge)
 
 	dial(t, target).send(chunked+chunk("")).reply().WantText(t, rule.Code+"0001")
@@ -104,7 +105,7 @@ func TestOnlyWholeBodiesTakeANumber(t *testing.T) {
 
 func TestUnreadBodyIsNotTakenForARequest(t *testing.T) {
 	target := targetOf(t, withPage(newHandler(t, "secret"), func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "page") }))
-	for path, status := range map[string]int{"/page": 200, api.GeneratePath: 401} {
+	for path, status := range map[string]int{"/page": 200, wire.GeneratePath: 401} {
 		for _, repeats := range []int{1, 500} {
 			body := strings.Repeat("GET /inner HTTP/1.1\r\nHost: localhost\r\n\r\n", repeats)
 			client := dial(t, target).send("POST " + path + " HTTP/1.1\r\nHost: localhost\r\n" + withBody(body) + health)

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -29,7 +30,7 @@ type Handler struct {
 // NewHandler returns a Handler with no pages. With a token, every API request
 // must carry it; without one, requests must be addressed to loopback.
 func NewHandler(service Service, token string) *Handler {
-	h := &Handler{api: service, guard: &guard{token: []byte(token)}, maxBody: api.MaxBody}
+	h := &Handler{api: service, guard: &guard{token: []byte(token)}, maxBody: wire.MaxBody}
 	if roomy, ok := service.(RoomyService); ok {
 		h.maxBody = int64(roomy.MaxBody())
 	}
@@ -85,8 +86,8 @@ func (h *Handler) respond(r *http.Request, content io.Reader, serve func(api.Req
 		Query:  r.URL.RawQuery,
 		Caller: h.guard.caller(),
 		// Repeated headers are joined as API Gateway joins them.
-		Tenant:         strings.Join(r.Header[api.HeaderTenant], ","),
-		IdempotencyKey: strings.Join(r.Header[api.HeaderIdempotencyKey], ","),
+		Tenant:         strings.Join(r.Header[wire.HeaderTenant], ","),
+		IdempotencyKey: strings.Join(r.Header[wire.HeaderIdempotencyKey], ","),
 		Body:           body.Bytes(),
 	})
 }

@@ -13,7 +13,7 @@ type Service interface {
 	Serve(context.Context, api.Request) api.Response
 }
 
-// RoomyService is a Service with routes that take more than [api.MaxBody].
+// RoomyService is a Service with routes that take more than [wire.MaxBody].
 type RoomyService interface {
 	Service
 	// MaxBody is the largest body that any of its routes takes.

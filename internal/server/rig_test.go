@@ -18,6 +18,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/internal/testkit/apitest"
@@ -26,7 +27,7 @@ import (
 )
 
 const (
-	post   = "POST " + api.GeneratePath + " HTTP/1.1\r\nHost: localhost\r\n"
+	post   = "POST " + wire.GeneratePath + " HTTP/1.1\r\nHost: localhost\r\n"
 	health = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 )
 
@@ -127,44 +128,44 @@ func (serve carrier) start(t *testing.T, handler *server.Handler, acceptFailure 
 	return p
 }
 
-func (p piped) connect(t *testing.T) wire {
+func (p piped) connect(t *testing.T) rawConn {
 	client, accepted := net.Pipe()
 	p.listener.pending <- accepted
-	return newWire(t, client)
+	return newRawConn(t, client)
 }
 
-func (serve carrier) connect(t *testing.T, handler *server.Handler) wire {
+func (serve carrier) connect(t *testing.T, handler *server.Handler) rawConn {
 	return serve.start(t, handler, nil).connect(t)
 }
 
-func dial(t *testing.T, target apitest.Target) wire {
+func dial(t *testing.T, target apitest.Target) rawConn {
 	t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(target.URL, "http://"))
 	check(t, err)
 	check(t, conn.SetDeadline(time.Now().Add(time.Minute)))
-	return newWire(t, conn)
+	return newRawConn(t, conn)
 }
 
-// wire is a client that sends exactly what it is given.
-type wire struct {
+// rawConn is a client that sends exactly what it is given.
+type rawConn struct {
 	net.Conn
 	t       *testing.T
 	replies *bufio.Reader
 }
 
-func newWire(t *testing.T, conn net.Conn) wire {
+func newRawConn(t *testing.T, conn net.Conn) rawConn {
 	t.Cleanup(func() { _ = conn.Close() })
-	return wire{conn, t, bufio.NewReader(conn)}
+	return rawConn{conn, t, bufio.NewReader(conn)}
 }
 
-func (w wire) send(text string) wire {
+func (w rawConn) send(text string) rawConn {
 	w.t.Helper()
 	_, err := io.WriteString(w, text)
 	check(w.t, err)
 	return w
 }
 
-func (w wire) reply() apitest.Reply {
+func (w rawConn) reply() apitest.Reply {
 	w.t.Helper()
 	response, err := http.ReadResponse(w.replies, nil)
 	check(w.t, err)
@@ -173,7 +174,7 @@ func (w wire) reply() apitest.Reply {
 	return apitest.Reply{Status: response.StatusCode, Header: response.Header, Body: string(body)}
 }
 
-func (w wire) wantClosed() {
+func (w rawConn) wantClosed() {
 	w.t.Helper()
 	if rest, err := io.ReadAll(w.replies); err != nil || len(rest) > 0 {
 		w.t.Errorf("got %q, %v; want a closed connection", rest, err)

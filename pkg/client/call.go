@@ -12,7 +12,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -140,10 +140,10 @@ func (c *Client) newRequest(ctx context.Context, call call, body []byte) (*http.
 		request.Header.Set("Content-Type", "application/json")
 	}
 	if c.tenant != "" {
-		request.Header.Set(api.HeaderTenant, c.tenant)
+		request.Header.Set(wire.HeaderTenant, c.tenant)
 	}
 	if call.headerKey != "" {
-		request.Header.Set(api.HeaderIdempotencyKey, call.headerKey)
+		request.Header.Set(wire.HeaderIdempotencyKey, call.headerKey)
 	}
 	return request, nil
 }

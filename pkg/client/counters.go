@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -14,7 +14,7 @@ import (
 // period. Pages count from 1 and hold at most 200; zeros mean the first page, and 10.
 func (c *Client) Counters(ctx context.Context, ruleCode, resetKey string, pageNo, pageSize int) (list []codegen.CounterInfo, total int, err error) {
 	query := queryOf("ruleCode", ruleCode, "resetKey", resetKey, "pageNo", unlessZero(pageNo), "pageSize", unlessZero(pageSize))
-	page, err := fetch[api.Page[codegen.CounterInfo]](ctx, c, get(api.PageCountersPath, query))
+	page, err := fetch[wire.Page[codegen.CounterInfo]](ctx, c, get(wire.PageCountersPath, query))
 	return page.List, page.Total, err
 }
 
@@ -22,8 +22,8 @@ func (c *Client) Counters(ctx context.Context, ruleCode, resetKey string, pageNo
 // about a page for each, however long the list is.
 func (c *Client) AllCounters(ctx context.Context, ruleCode, resetKey string) (all []codegen.CounterInfo, err error) {
 	for after := ""; ; after = all[len(all)-1].Name() {
-		query := queryOf("ruleCode", ruleCode, "resetKey", resetKey, "after", after, "pageSize", unlessZero(api.MaxPageSize))
-		page, err := fetch[api.Page[codegen.CounterInfo]](ctx, c, get(api.PageCountersPath, query))
+		query := queryOf("ruleCode", ruleCode, "resetKey", resetKey, "after", after, "pageSize", unlessZero(wire.MaxPageSize))
+		page, err := fetch[wire.Page[codegen.CounterInfo]](ctx, c, get(wire.PageCountersPath, query))
 		if err != nil {
 			return nil, err
 		}
@@ -37,14 +37,14 @@ func (c *Client) AllCounters(ctx context.Context, ruleCode, resetKey string) (al
 // After an [*UnsettledError], [Client.Counters] says whether it moved.
 func (c *Client) Advance(ctx context.Context, advance codegen.Advance) error {
 	// A repeat would be refused as a move backwards once a number has been issued.
-	_, err := fetch[bool](ctx, c, call{method: http.MethodPut, path: api.AdvancePath, body: advance, once: true})
+	_, err := fetch[bool](ctx, c, call{method: http.MethodPut, path: wire.AdvancePath, body: advance, once: true})
 	return err
 }
 
 // Void marks a strict number as cancelled. It is safe to repeat.
 func (c *Client) Void(ctx context.Context, ruleCode, code, reason string) error {
-	body := api.VoidRequest{RuleCode: ruleCode, Code: code, Reason: reason}
-	_, err := fetch[bool](ctx, c, call{method: http.MethodPost, path: api.VoidPath, body: body, changes: true})
+	body := wire.VoidRequest{RuleCode: ruleCode, Code: code, Reason: reason}
+	_, err := fetch[bool](ctx, c, call{method: http.MethodPost, path: wire.VoidPath, body: body, changes: true})
 	return err
 }
 
@@ -57,19 +57,19 @@ func (c *Client) Ledger(ctx context.Context, q codegen.LedgerQuery) (codegen.Led
 			query.Set(name, fmt.Sprint(*bound))
 		}
 	}
-	return fetch[codegen.LedgerPage](ctx, c, get(api.LedgerPath, query))
+	return fetch[codegen.LedgerPage](ctx, c, get(wire.LedgerPath, query))
 }
 
 // Audit accounts for every number of a counter, or with an empty counterID, of
 // all the period's counters.
 func (c *Client) Audit(ctx context.Context, ruleCode, resetKey, counterID string) (codegen.Audit, error) {
-	return fetch[codegen.Audit](ctx, c, get(api.AuditPath, queryOf("ruleCode", ruleCode, "resetKey", resetKey, "counterId", counterID)))
+	return fetch[codegen.Audit](ctx, c, get(wire.AuditPath, queryOf("ruleCode", ruleCode, "resetKey", resetKey, "counterId", counterID)))
 }
 
 // Import brings in a rule and its counters from another system. It is safe to
 // repeat. After a retry, the result counts only what the last attempt changed.
 func (c *Client) Import(ctx context.Context, imported codegen.Import) (codegen.ImportResult, error) {
-	return fetch[codegen.ImportResult](ctx, c, call{method: http.MethodPost, path: api.ImportPath, body: imported, changes: !imported.DryRun})
+	return fetch[codegen.ImportResult](ctx, c, call{method: http.MethodPost, path: wire.ImportPath, body: imported, changes: !imported.DryRun})
 }
 
 func unlessZero(n int) string {

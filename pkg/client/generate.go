@@ -6,7 +6,7 @@ import (
 	"crypto/rand"
 	"net/http"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -17,7 +17,7 @@ import (
 // A replayed code may have been voided since, which [Client.GenerateBatch] shows.
 func (c *Client) Generate(ctx context.Context, request codegen.Request) (code string, err error) {
 	key := ensureKey(&request)
-	generate := call{method: http.MethodPost, path: api.GeneratePath, body: request, changes: true, key: key}
+	generate := call{method: http.MethodPost, path: wire.GeneratePath, body: request, changes: true, key: key}
 	err = c.do(ctx, generate, func(r reply) (err error) {
 		code, err = r.text()
 		return err
@@ -29,8 +29,8 @@ func (c *Client) Generate(ctx context.Context, request codegen.Request) (code st
 // retries as [Client.Generate] does.
 func (c *Client) GenerateBatch(ctx context.Context, request codegen.Request, count int) (codegen.Batch, error) {
 	key := ensureKey(&request)
-	body := api.BatchRequest{Request: request, Count: count}
-	return fetch[codegen.Batch](ctx, c, call{method: http.MethodPost, path: api.BatchPath, body: body, changes: true, key: key})
+	body := wire.BatchRequest{Request: request, Count: count}
+	return fetch[codegen.Batch](ctx, c, call{method: http.MethodPost, path: wire.BatchPath, body: body, changes: true, key: key})
 }
 
 func ensureKey(request *codegen.Request) string {
@@ -42,26 +42,26 @@ func ensureKey(request *codegen.Request) string {
 
 // Lookup returns the codes that a key was given, or nil. It takes no number.
 func (c *Client) Lookup(ctx context.Context, ruleCode, idempotencyKey string) (*codegen.Batch, error) {
-	body := api.LookupRequest{RuleCode: ruleCode, IdempotencyKey: idempotencyKey}
-	return fetch[*codegen.Batch](ctx, c, call{method: http.MethodPost, path: api.LookupPath, body: body})
+	body := wire.LookupRequest{RuleCode: ruleCode, IdempotencyKey: idempotencyKey}
+	return fetch[*codegen.Batch](ctx, c, call{method: http.MethodPost, path: wire.LookupPath, body: body})
 }
 
 // Parse reads a code back into its parts. A code that is not valid is no error.
 func (c *Client) Parse(ctx context.Context, ruleCode, code string) (codegen.Parsed, error) {
-	body := api.ParseRequest{RuleCode: ruleCode, Code: code}
-	return fetch[codegen.Parsed](ctx, c, call{method: http.MethodPost, path: api.ParsePath, body: body})
+	body := wire.ParseRequest{RuleCode: ruleCode, Code: code}
+	return fetch[codegen.Parsed](ctx, c, call{method: http.MethodPost, path: wire.ParsePath, body: body})
 }
 
 // Preview returns the next code of a saved rule, and takes no number.
 func (c *Client) Preview(ctx context.Context, request codegen.Request) (codegen.Preview, error) {
-	return c.preview(ctx, api.PreviewRequest{RuleCode: request.RuleCode, BizParams: request.BizParams, BizDate: request.BizDate})
+	return c.preview(ctx, wire.PreviewRequest{RuleCode: request.RuleCode, BizParams: request.BizParams, BizDate: request.BizDate})
 }
 
 // PreviewRule is [Client.Preview] for an unsaved rule. It fails as saving would.
 func (c *Client) PreviewRule(ctx context.Context, rule codegen.Rule, request codegen.Request) (codegen.Preview, error) {
-	return c.preview(ctx, api.PreviewRequest{Rule: &rule, BizParams: request.BizParams, BizDate: request.BizDate})
+	return c.preview(ctx, wire.PreviewRequest{Rule: &rule, BizParams: request.BizParams, BizDate: request.BizDate})
 }
 
-func (c *Client) preview(ctx context.Context, body api.PreviewRequest) (codegen.Preview, error) {
-	return fetch[codegen.Preview](ctx, c, call{method: http.MethodPost, path: api.PreviewPath, body: body})
+func (c *Client) preview(ctx context.Context, body wire.PreviewRequest) (codegen.Preview, error) {
+	return fetch[codegen.Preview](ctx, c, call{method: http.MethodPost, path: wire.PreviewPath, body: body})
 }

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -50,7 +50,7 @@ func (c *Client) Send(ctx context.Context, request RawRequest) (raw RawReply, _ 
 			raw = RawReply{Body: string(r.body), IsJSON: true}
 			return nil
 		}
-		raw.Voided = r.header.Get(api.HeaderVoided) == "true"
+		raw.Voided = r.header.Get(wire.HeaderVoided) == "true"
 		raw.Body, err = r.text()
 		return err
 	})

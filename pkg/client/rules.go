@@ -6,14 +6,14 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
 // CreateRule stores a new rule, and returns it with its id and defaults. After
 // an [*UnsettledError], [Client.RuleByCode] says whether it was saved.
 func (c *Client) CreateRule(ctx context.Context, rule codegen.Rule) (codegen.Rule, error) {
-	id, err := fetch[codegen.Int](ctx, c, call{method: http.MethodPost, path: api.CreateRulePath, body: rule, once: true})
+	id, err := fetch[codegen.Int](ctx, c, call{method: http.MethodPost, path: wire.CreateRulePath, body: rule, once: true})
 	if err != nil {
 		return codegen.Rule{}, err
 	}
@@ -27,42 +27,42 @@ func (c *Client) CreateRule(ctx context.Context, rule codegen.Rule) (codegen.Rul
 // UpdateRule replaces the rule that has rule's ID. It fails with
 // ErrVersionConflict unless rule's Version is the current one.
 func (c *Client) UpdateRule(ctx context.Context, rule codegen.Rule) error {
-	_, err := fetch[bool](ctx, c, call{method: http.MethodPut, path: api.UpdateRulePath, body: rule, once: true})
+	_, err := fetch[bool](ctx, c, call{method: http.MethodPut, path: wire.UpdateRulePath, body: rule, once: true})
 	return err
 }
 
 // DeleteRule stops a rule from issuing codes. Its counters and history stay.
 func (c *Client) DeleteRule(ctx context.Context, id codegen.Int) error {
-	_, err := fetch[bool](ctx, c, call{method: http.MethodDelete, path: api.DeleteRulePath, query: byID(id), once: true})
+	_, err := fetch[bool](ctx, c, call{method: http.MethodDelete, path: wire.DeleteRulePath, query: byID(id), once: true})
 	return err
 }
 
 // Rule returns the rule with an id, or ErrRuleNotFound.
 func (c *Client) Rule(ctx context.Context, id codegen.Int) (codegen.Rule, error) {
-	return fetch[codegen.Rule](ctx, c, get(api.GetRulePath, byID(id)))
+	return fetch[codegen.Rule](ctx, c, get(wire.GetRulePath, byID(id)))
 }
 
 // RuleByCode returns the rule with a code, in any letter case, or ErrRuleNotFound.
 func (c *Client) RuleByCode(ctx context.Context, code string) (codegen.Rule, error) {
-	return fetch[codegen.Rule](ctx, c, get(api.GetRulePath, queryOf("ruleCode", code)))
+	return fetch[codegen.Rule](ctx, c, get(wire.GetRulePath, queryOf("ruleCode", code)))
 }
 
 // RuleHistory returns every version of a rule, deleted or not, oldest first.
 func (c *Client) RuleHistory(ctx context.Context, id codegen.Int) ([]codegen.Revision, error) {
-	return fetch[[]codegen.Revision](ctx, c, get(api.RuleHistoryPath, byID(id)))
+	return fetch[[]codegen.Revision](ctx, c, get(wire.RuleHistoryPath, byID(id)))
 }
 
 // Rules returns the rules that match, newest first. It reads them 200 at a time,
 // so a delete by another caller meanwhile can make it miss one.
 func (c *Client) Rules(ctx context.Context, filter codegen.RuleFilter) ([]codegen.Rule, error) {
-	query := queryOf("ruleName", filter.RuleName, "ruleCode", filter.RuleCode, "pageSize", fmt.Sprint(api.MaxPageSize))
+	query := queryOf("ruleName", filter.RuleName, "ruleCode", filter.RuleCode, "pageSize", fmt.Sprint(wire.MaxPageSize))
 	if filter.Status != nil {
 		query.Set("status", fmt.Sprint(int(*filter.Status)))
 	}
 	rules, seen := []codegen.Rule{}, map[codegen.Int]bool{}
 	for pageNo := 1; ; pageNo++ {
 		query.Set("pageNo", fmt.Sprint(pageNo))
-		page, err := fetch[api.Page[codegen.Rule]](ctx, c, get(api.PageRulesPath, query))
+		page, err := fetch[wire.Page[codegen.Rule]](ctx, c, get(wire.PageRulesPath, query))
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +72,7 @@ func (c *Client) Rules(ctx context.Context, filter codegen.RuleFilter) ([]codege
 				rules, seen[rule.ID] = append(rules, rule), true
 			}
 		}
-		if len(page.List) == 0 || pageNo*api.MaxPageSize >= page.Total {
+		if len(page.List) == 0 || pageNo*wire.MaxPageSize >= page.Total {
 			return rules, nil
 		}
 	}

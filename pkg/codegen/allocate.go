@@ -24,7 +24,7 @@ type span struct {
 func (s span) size() int64 { return s.Last - s.First + 1 }
 
 // ticket is one allocation, which takes effect at most once however often, and
-// by however many callers, it is sent. docs/allocation.md has the argument.
+// by however many callers, it is sent. docs/internals/allocation.md has the argument.
 type ticket struct {
 	entry []byte
 	count int64

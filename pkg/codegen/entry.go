@@ -35,7 +35,7 @@ const (
 )
 
 // entry records one allocation. Its bytes are also its identity, which is how
-// a repeated write is recognised. docs/storage.md gives the encoding.
+// a repeated write is recognised. docs/internals/storage.md gives the encoding.
 type entry struct {
 	kind    entryKind
 	count   int64

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 	samples "github.com/codegen/codegen/template-local"
@@ -25,7 +25,7 @@ func createSamples(ctx context.Context, running *stack.Stack, url string) (reque
 	if err := caller.CreateRules(ctx, service, rules...); err != nil {
 		return nil, err
 	}
-	for _, path := range []string{api.GeneratePath, stack.InvokePath("generate")} {
+	for _, path := range []string{wire.GeneratePath, stack.InvokePath("generate")} {
 		requests = append(requests, url+path+` -d '{"ruleCode":"ORDER_CODE"}'`)
 	}
 	if _, on := running.Function("billing"); on {

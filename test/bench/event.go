@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -29,9 +29,9 @@ func gatewayEvent(request codegen.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	const host, route = "abcdef1234.execute-api.us-east-1.amazonaws.com", http.MethodPost + " " + api.GeneratePath
+	const host, route = "abcdef1234.execute-api.us-east-1.amazonaws.com", http.MethodPost + " " + wire.GeneratePath
 	return json.Marshal(events.APIGatewayV2HTTPRequest{
-		Version: "2.0", RouteKey: route, RawPath: api.GeneratePath, Body: string(body),
+		Version: "2.0", RouteKey: route, RawPath: wire.GeneratePath, Body: string(body),
 		Headers: map[string]string{
 			"accept": "*/*", "content-type": "application/json", "host": host, "user-agent": "curl/8.5.0",
 			"x-forwarded-for": "192.0.2.1", "x-forwarded-port": "443", "x-forwarded-proto": "https",
@@ -43,7 +43,7 @@ func gatewayEvent(request codegen.Request) ([]byte, error) {
 				IAM: &events.APIGatewayV2HTTPRequestContextAuthorizerIAMDescription{UserARN: "arn:aws:sts::123456789012:assumed-role/OrderService/orders"},
 			},
 			HTTP: events.APIGatewayV2HTTPRequestContextHTTPDescription{
-				Method: http.MethodPost, Path: api.GeneratePath, Protocol: "HTTP/1.1", SourceIP: "192.0.2.1", UserAgent: "curl/8.5.0",
+				Method: http.MethodPost, Path: wire.GeneratePath, Protocol: "HTTP/1.1", SourceIP: "192.0.2.1", UserAgent: "curl/8.5.0",
 			},
 		},
 	})

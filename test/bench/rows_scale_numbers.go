@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
@@ -21,16 +21,16 @@ var manyCounters = dimension{
 	unit: "own counters", ordinary: 10_000, embedded: true,
 	fill: fillShops,
 	probes: []probe{
-		route("generate", flat, api.GeneratePath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"}}`)),
-		route("preview", flat, api.PreviewPath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"}}`)),
-		route("void", flat, api.VoidPath, ofItem(`{"ruleCode":"SHOP","code":"%06d000001","reason":"measured"}`)),
-		route("advance", flat, api.AdvancePath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"},"next":100000,"reason":"measured"}`)),
-		route("a page of the ledger", flat, api.LedgerPath, always("ruleCode=SHOP&resetKey=GLOBAL&limit=100")).reading(flat),
-		route("the first page of counters", flat, api.PageCountersPath, always("ruleCode=SHOP&pageSize=200")).reading(flat),
-		route("a later page of counters", flat, api.PageCountersPath, always("ruleCode=SHOP&pageSize=200&pageNo=20")).reading(flat),
-		route("a page after any counter", flat, api.PageCountersPath, ofItem("ruleCode=SHOP&pageSize=200&after=GLOBAL%%23%06d")).reading(flat),
-		route("audit of one counter", flat, api.AuditPath, ofItem("ruleCode=SHOP&resetKey=GLOBAL&counterId=%06d")),
-		route("audit", linear, api.AuditPath, always("ruleCode=SHOP&resetKey=GLOBAL")),
+		route("generate", flat, wire.GeneratePath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"}}`)),
+		route("preview", flat, wire.PreviewPath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"}}`)),
+		route("void", flat, wire.VoidPath, ofItem(`{"ruleCode":"SHOP","code":"%06d000001","reason":"measured"}`)),
+		route("advance", flat, wire.AdvancePath, ofItem(`{"ruleCode":"SHOP","bizParams":{"shop":"%06d"},"next":100000,"reason":"measured"}`)),
+		route("a page of the ledger", flat, wire.LedgerPath, always("ruleCode=SHOP&resetKey=GLOBAL&limit=100")).reading(flat),
+		route("the first page of counters", flat, wire.PageCountersPath, always("ruleCode=SHOP&pageSize=200")).reading(flat),
+		route("a later page of counters", flat, wire.PageCountersPath, always("ruleCode=SHOP&pageSize=200&pageNo=20")).reading(flat),
+		route("a page after any counter", flat, wire.PageCountersPath, ofItem("ruleCode=SHOP&pageSize=200&after=GLOBAL%%23%06d")).reading(flat),
+		route("audit of one counter", flat, wire.AuditPath, ofItem("ruleCode=SHOP&resetKey=GLOBAL&counterId=%06d")),
+		route("audit", linear, wire.AuditPath, always("ruleCode=SHOP&resetKey=GLOBAL")),
 		verb("counters", linear, words("counters SHOP")),
 		verb("audit", linear, words("audit SHOP")),
 		verb("ledger --code", flat, words("ledger SHOP --code 000000000001")),
@@ -96,13 +96,13 @@ var manyKeys = dimension{
 		})
 	},
 	probes: []probe{
-		route("generate with a new key", flat, api.GeneratePath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"new-%d"}`)),
-		route("batch with a new key", flat, api.BatchPath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"batch-%d","count":100}`)),
-		route("replay", flat, api.GeneratePath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"key-%d"}`)),
-		route("lookup", flat, api.LookupPath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"key-%d"}`)).reading(flat),
-		route("void", flat, api.VoidPath, ofOrdinal(`{"ruleCode":"KEYED","code":"%08d","reason":"measured"}`)),
-		route("a page of the ledger", flat, api.LedgerPath, ofOrdinal("ruleCode=KEYED&resetKey=GLOBAL&from=%d")).reading(flat),
-		route("audit", linear, api.AuditPath, always("ruleCode=KEYED&resetKey=GLOBAL")),
+		route("generate with a new key", flat, wire.GeneratePath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"new-%d"}`)),
+		route("batch with a new key", flat, wire.BatchPath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"batch-%d","count":100}`)),
+		route("replay", flat, wire.GeneratePath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"key-%d"}`)),
+		route("lookup", flat, wire.LookupPath, ofItem(`{"ruleCode":"KEYED","idempotencyKey":"key-%d"}`)).reading(flat),
+		route("void", flat, wire.VoidPath, ofOrdinal(`{"ruleCode":"KEYED","code":"%08d","reason":"measured"}`)),
+		route("a page of the ledger", flat, wire.LedgerPath, ofOrdinal("ruleCode=KEYED&resetKey=GLOBAL&from=%d")).reading(flat),
+		route("audit", linear, wire.AuditPath, always("ruleCode=KEYED&resetKey=GLOBAL")),
 		verb("ledger --number", flat, words("ledger KEYED --number 54321")),
 	},
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -30,24 +30,24 @@ var manyRules = dimension{
 		})
 	},
 	probes: []probe{
-		route("get", flat, api.GetRulePath, ofItem("ruleCode=RULE_%d")),
-		route("history", flat, api.RuleHistoryPath, ofOrdinal("id=%d")),
+		route("get", flat, wire.GetRulePath, ofItem("ruleCode=RULE_%d")),
+		route("history", flat, wire.RuleHistoryPath, ofOrdinal("id=%d")),
 		// Its total counts the rules in memory, which is linear but a small part.
-		route("a page of rules", 2*flat, api.PageRulesPath, always("pageNo=3&pageSize=200")).reading(flat),
-		route("simple-list", linear, api.ListRulesPath, always("")),
+		route("a page of rules", 2*flat, wire.PageRulesPath, always("pageNo=3&pageSize=200")).reading(flat),
+		route("simple-list", linear, wire.ListRulesPath, always("")),
 		verb("rules list", linear, words("rules list")),
 		verb("rules export", linear, func(w *world, _ int) []string { return []string{"rules", "export", "--output", exportedRules(w)} }),
 		verb("rules apply", linear, func(w *world, _ int) []string { return []string{"rules", "apply", exportedRules(w)} }),
 		// Any sooner, only the world that was filled last would have its rules freshly cached.
-		route("generate", flat, api.GeneratePath, ofItem(`{"ruleCode":"RULE_%d"}`)),
-		route("parse", flat, api.ParsePath, ofItem(`{"ruleCode":"RULE_%d","code":"R%05[1]d-202607150000000001"}`)),
-		route("preview", flat, api.PreviewPath, ofItem(`{"ruleCode":"RULE_%d"}`)),
-		route("create", linear, api.CreateRulePath, createdRule),
-		route("update of the name", flat, api.UpdateRulePath, ofOrdinal(`{"id":%d,"ruleName":"renamed"}`)),
-		route("import", linear, api.ImportPath, func(_ *world, turn int) string {
+		route("generate", flat, wire.GeneratePath, ofItem(`{"ruleCode":"RULE_%d"}`)),
+		route("parse", flat, wire.ParsePath, ofItem(`{"ruleCode":"RULE_%d","code":"R%05[1]d-202607150000000001"}`)),
+		route("preview", flat, wire.PreviewPath, ofItem(`{"ruleCode":"RULE_%d"}`)),
+		route("create", linear, wire.CreateRulePath, createdRule),
+		route("update of the name", flat, wire.UpdateRulePath, ofOrdinal(`{"id":%d,"ruleName":"renamed"}`)),
+		route("import", linear, wire.ImportPath, func(_ *world, turn int) string {
 			return fmt.Sprintf(`{"rule":{"id":%d,%s},"counters":[{"resetKey":"GLOBAL","last":7}]}`, 1_000_000+turn, newRuleJSON("OLD", turn))
 		}),
-		route("delete", flat, api.DeleteRulePath, ofOrdinal("id=%d")),
+		route("delete", flat, wire.DeleteRulePath, ofOrdinal("id=%d")),
 	},
 }
 
@@ -65,9 +65,9 @@ var manyTenants = dimension{
 		})
 	},
 	probes: []probe{
-		route("generate", flat, api.GeneratePath, always(`{"ruleCode":"RULE_0","bizDate":"2026-07-15"}`)),
-		route("a page of rules", flat, api.PageRulesPath, always("")).reading(flat),
-		route("a page of the ledger", flat, api.LedgerPath, always("ruleCode=RULE_0&resetKey=20260715")),
-		route("create", flat, api.CreateRulePath, createdRule),
+		route("generate", flat, wire.GeneratePath, always(`{"ruleCode":"RULE_0","bizDate":"2026-07-15"}`)),
+		route("a page of rules", flat, wire.PageRulesPath, always("")).reading(flat),
+		route("a page of the ledger", flat, wire.LedgerPath, always("ruleCode=RULE_0&resetKey=20260715")),
+		route("create", flat, wire.CreateRulePath, createdRule),
 	},
 }

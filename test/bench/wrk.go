@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -52,7 +52,7 @@ func (w wrk) send(ctx context.Context, port string, l load) (replies int64, perS
 	if err != nil {
 		return 0, 0, err
 	}
-	address := urlOf(port) + api.GeneratePath
+	address := urlOf(port) + wire.GeneratePath
 	args := []string{
 		"--threads=1", "--duration=1s", "--connections=" + strconv.Itoa(l.clients), "--script=" + string(w),
 		address, "--", string(body),

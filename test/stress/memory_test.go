@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -27,7 +28,7 @@ func (forgetfulStore) Add(_ context.Context, _ driver.Key, addition driver.Addit
 func TestEndlessNamesCannotGrowMemory(t *testing.T) {
 	t.Parallel()
 	generate := func(tenant, body string, args ...any) api.Request {
-		return api.Request{Method: http.MethodPost, Path: api.GeneratePath, Tenant: tenant, Body: fmt.Appendf(nil, body, args...)}
+		return api.Request{Method: http.MethodPost, Path: wire.GeneratePath, Tenant: tenant, Body: fmt.Appendf(nil, body, args...)}
 	}
 	for _, flood := range []struct {
 		name string
@@ -42,7 +43,7 @@ func TestEndlessNamesCannotGrowMemory(t *testing.T) {
 		{"rule codes", 1000, http.StatusNotFound, func(name string) api.Request { return generate("", `{"ruleCode":%q}`, name) }},
 		{"tenants that generate", 1000, http.StatusNotFound, func(name string) api.Request { return generate(name, `{"ruleCode":"SHOP"}`) }},
 		{"tenants that manage", 1000, http.StatusOK, func(name string) api.Request {
-			return api.Request{Method: http.MethodGet, Path: api.PageRulesPath, Tenant: name}
+			return api.Request{Method: http.MethodGet, Path: wire.PageRulesPath, Tenant: name}
 		}},
 	} {
 		t.Run(flood.name, func(t *testing.T) {

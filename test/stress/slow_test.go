@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -36,8 +36,8 @@ func TestSlowClientsHoldUpNoOne(t *testing.T) {
 	}
 
 	// The replies are more than the sockets hold, and are never read.
-	send(strings.Repeat(rawPost(api.BatchPath, `{"ruleCode":"LEASED","count":10000}`), 100))
-	request := rawPost(api.GeneratePath, `{"ruleCode":"SLOW"} `)
+	send(strings.Repeat(rawPost(wire.BatchPath, `{"ruleCode":"LEASED","count":10000}`), 100))
+	request := rawPost(wire.GeneratePath, `{"ruleCode":"SLOW"} `)
 	var unfinished []net.Conn
 	for range stalled {
 		send(request[:len(request)/2])

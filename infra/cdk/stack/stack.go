@@ -29,7 +29,7 @@ func New(app awscdk.App) (awscdk.Stack, error) {
 	})
 	props := given.serviceProps(stack)
 	if err := errors.Join(props.Validate(), given.billingProps.Validate(), given.orderPullProps.Validate()); err != nil {
-		return nil, errors.Join(err, errors.New("docs/deploy.md lists the settings"))
+		return nil, errors.Join(err, errors.New("docs/guides/deploy.md lists the settings"))
 	}
 	service := cdk.NewService(stack, "Service", props)
 	if given.alarmEmail != "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -45,71 +46,71 @@ var (
 )
 
 var operations = map[string]Operation{
-	api.GeneratePath: {
+	wire.GeneratePath: {
 		id: "generate", summary: "Issue one code",
 		body: reflect.TypeFor[codegen.Request](), required: []string{"ruleCode"}, keyed: true,
 		bare: object{"description": "The code", "content": content("text/plain", typed("string")), "headers": object{
-			api.HeaderVoided: object{"description": "Set when a key replays a code that has been voided", "schema": typed("boolean")},
+			wire.HeaderVoided: object{"description": "Set when a key replays a code that has been voided", "schema": typed("boolean")},
 		}},
 	},
-	api.BatchPath: {
+	wire.BatchPath: {
 		id: "generateBatch", summary: "Issue count codes, or none",
-		body: reflect.TypeFor[api.BatchRequest](), required: []string{"ruleCode", "count"}, keyed: true, data: reflect.TypeFor[codegen.Batch](),
+		body: reflect.TypeFor[wire.BatchRequest](), required: []string{"ruleCode", "count"}, keyed: true, data: reflect.TypeFor[codegen.Batch](),
 	},
-	api.LookupPath: {
+	wire.LookupPath: {
 		id: "lookup", summary: "Find the codes that a key was given, taking no number",
-		body: reflect.TypeFor[api.LookupRequest](), required: []string{"ruleCode"}, keyed: true, data: reflect.TypeFor[*codegen.Batch](),
+		body: reflect.TypeFor[wire.LookupRequest](), required: []string{"ruleCode"}, keyed: true, data: reflect.TypeFor[*codegen.Batch](),
 	},
-	api.ParsePath: {
+	wire.ParsePath: {
 		id: "parse", summary: "Read a code back into its parts",
-		body: reflect.TypeFor[api.ParseRequest](), required: []string{"ruleCode", "code"}, data: reflect.TypeFor[codegen.Parsed](),
+		body: reflect.TypeFor[wire.ParseRequest](), required: []string{"ruleCode", "code"}, data: reflect.TypeFor[codegen.Parsed](),
 	},
-	api.CreateRulePath: {
+	wire.CreateRulePath: {
 		id: "createRule", summary: "Create a rule, and return its id",
 		body: rule, required: []string{"ruleName", "ruleCode", "segments"}, data: reflect.TypeFor[codegen.Int](),
 	},
-	api.UpdateRulePath:  {id: "updateRule", summary: "Change the given fields of a rule", body: rule, required: []string{"id"}, data: done},
-	api.DeleteRulePath:  {id: "deleteRule", summary: "Delete a rule, keeping its counters and history", required: []string{"id"}, data: done},
-	api.GetRulePath:     {id: "getRule", summary: "Read a rule, by either id or ruleCode", data: rule},
-	api.PageRulesPath:   {id: "pageRules", summary: "List rules, newest first; ruleName and ruleCode are substrings", data: reflect.TypeFor[api.Page[codegen.Rule]]()},
-	api.ListRulesPath:   {id: "listEnabledRules", summary: "List the enabled rules", data: reflect.TypeFor[[]api.RuleSummary]()},
-	api.RuleHistoryPath: {id: "ruleHistory", summary: "List a rule's versions, oldest first", required: []string{"id"}, data: reflect.TypeFor[[]codegen.Revision]()},
-	api.PreviewPath: {
+	wire.UpdateRulePath:  {id: "updateRule", summary: "Change the given fields of a rule", body: rule, required: []string{"id"}, data: done},
+	wire.DeleteRulePath:  {id: "deleteRule", summary: "Delete a rule, keeping its counters and history", required: []string{"id"}, data: done},
+	wire.GetRulePath:     {id: "getRule", summary: "Read a rule, by either id or ruleCode", data: rule},
+	wire.PageRulesPath:   {id: "pageRules", summary: "List rules, newest first; ruleName and ruleCode are substrings", data: reflect.TypeFor[wire.Page[codegen.Rule]]()},
+	wire.ListRulesPath:   {id: "listEnabledRules", summary: "List the enabled rules", data: reflect.TypeFor[[]wire.RuleSummary]()},
+	wire.RuleHistoryPath: {id: "ruleHistory", summary: "List a rule's versions, oldest first", required: []string{"id"}, data: reflect.TypeFor[[]codegen.Revision]()},
+	wire.PreviewPath: {
 		id: "preview", summary: "Show the next code of either ruleCode or an unsaved rule, taking no number",
-		body: reflect.TypeFor[api.PreviewRequest](), data: reflect.TypeFor[codegen.Preview](),
+		body: reflect.TypeFor[wire.PreviewRequest](), data: reflect.TypeFor[codegen.Preview](),
 	},
-	api.ImportPath: {
+	wire.ImportPath: {
 		id: "importRule", summary: "Bring in a rule and its counters from another system",
 		body: reflect.TypeFor[codegen.Import](), required: []string{"rule"}, data: reflect.TypeFor[codegen.ImportResult](),
 	},
-	api.PageCountersPath: {
+	wire.PageCountersPath: {
 		id: "pageCounters", summary: "List a rule's counters, newest period first",
-		required: []string{"ruleCode"}, data: reflect.TypeFor[api.Page[codegen.CounterInfo]](),
+		required: []string{"ruleCode"}, data: reflect.TypeFor[wire.Page[codegen.CounterInfo]](),
 	},
-	api.AdvancePath: {
+	wire.AdvancePath: {
 		id: "advance", summary: "Move a counter forward, recording the numbers passed as skipped",
 		body: reflect.TypeFor[codegen.Advance](), required: []string{"ruleCode", "next", "reason"}, data: done,
 	},
-	api.VoidPath: {
+	wire.VoidPath: {
 		id: "void", summary: "Mark a strict number as cancelled",
-		body: reflect.TypeFor[api.VoidRequest](), required: []string{"ruleCode", "code", "reason"}, data: done,
+		body: reflect.TypeFor[wire.VoidRequest](), required: []string{"ruleCode", "code", "reason"}, data: done,
 	},
-	api.LedgerPath: {
+	wire.LedgerPath: {
 		id: "ledger", summary: "Read a page of a period's ledger",
 		required: []string{"ruleCode", "resetKey"}, data: reflect.TypeFor[codegen.LedgerPage](),
 	},
-	api.AuditPath: {
+	wire.AuditPath: {
 		id: "audit", summary: "Account for every number of a period",
 		required: []string{"ruleCode", "resetKey"}, data: reflect.TypeFor[codegen.Audit](),
 	},
-	api.OpenAPIPath: Itself,
+	wire.OpenAPIPath: Itself,
 }
 
 var numericParameters = map[string]object{
 	"id":       {"type": "integer", "format": "int64", "minimum": 1},
 	"status":   {"type": "integer", "enum": enums[reflect.TypeFor[codegen.Status]()]},
 	"pageNo":   {"type": "integer", "minimum": 1, "default": 1},
-	"pageSize": {"type": "integer", "minimum": 1, "maximum": api.MaxPageSize, "default": api.DefaultPageSize},
+	"pageSize": {"type": "integer", "minimum": 1, "maximum": wire.MaxPageSize, "default": wire.DefaultPageSize},
 	"from":     {"type": "integer", "format": "int64", "minimum": 0},
 	"to":       {"type": "integer", "format": "int64", "minimum": 0},
 	"limit":    {"type": "integer", "minimum": 1, "maximum": codegen.MaxLedgerPage},
@@ -119,9 +120,9 @@ func (o Operation) parameters(route api.Route, numbers map[string]object) []obje
 	header := func(name, description string) object {
 		return object{"name": name, "in": "header", "description": description, "schema": typed("string")}
 	}
-	parameters := []object{header(api.HeaderTenant, "Left out for the default tenant")}
+	parameters := []object{header(wire.HeaderTenant, "Left out for the default tenant")}
 	if o.keyed {
-		parameters = append(parameters, header(api.HeaderIdempotencyKey, "In place of the body's idempotencyKey"))
+		parameters = append(parameters, header(wire.HeaderIdempotencyKey, "In place of the body's idempotencyKey"))
 	}
 	for _, name := range route.Query {
 		schema, numeric := numbers[name]

@@ -1,4 +1,4 @@
-// Package cookbook reads the recipes in docs/cookbook.md.
+// Package cookbook reads the recipes in docs/guides/cookbook.md.
 package cookbook
 
 import (

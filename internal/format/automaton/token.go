@@ -1,7 +1,7 @@
 // Package automaton describes every code that a rule can print, as a small
 // automaton. From that one description it proves that two requests cannot get
 // the same code, finds two that can, and reads a code back into its parts.
-// docs/proof.md has the argument.
+// docs/internals/proof.md has the argument.
 package automaton
 
 import (

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/lambda/gateway"
 	"github.com/codegen/codegen/internal/store/memstore"
 	"github.com/codegen/codegen/internal/testkit/apitest"
@@ -96,7 +97,7 @@ func TestTenantOfAToken(t *testing.T) {
 	// The gateway makes strings of all claims, but a stand-in for it may not.
 	for value, want := range map[string]string{`7`: `"body":"7/`, `null`: `"statusCode":403`, `["acme"]`: `"statusCode":403`} {
 		configured.wantResult(t, fmt.Sprintf(`{"version":"2.0","rawPath":%q,"body":%q,"requestContext":{"stage":"$default","http":{"method":"POST"},
-			"authorizer":{"jwt":{"claims":{"sub":"ann","exp":1,"custom:org":%s},"scopes":null}}}}`, api.GeneratePath, whoami, value), want)
+			"authorizer":{"jwt":{"claims":{"sub":"ann","exp":1,"custom:org":%s},"scopes":null}}}}`, wire.GeneratePath, whoami, value), want)
 	}
 }
 

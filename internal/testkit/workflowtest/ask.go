@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/internal/testkit/gatewaytest"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
@@ -31,7 +32,7 @@ func Ask[T any](ctx context.Context, f *Function, tenant, target string, body an
 		return data, err
 	}
 	if tenant != "" {
-		request.Header.Set(api.HeaderTenant, tenant)
+		request.Header.Set(wire.HeaderTenant, tenant)
 	}
 	transport, err := f.transport(ctx, workflow)
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package connector talks to a shop's platform as a JSON definition describes.
-// docs/connectors.md is the reference for definitions.
+// docs/workflows/connectors.md is the reference for definitions.
 package connector
 
 import (

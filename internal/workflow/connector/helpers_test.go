@@ -83,7 +83,7 @@ var firstJSONBlock = regexp.MustCompile("(?s)```json\n(.*?)```")
 
 // example returns the made-up platform in the docs, under a merge patch.
 func example(patch string) []byte {
-	page := must(os.ReadFile("../../../docs/connectors.md"))
+	page := must(os.ReadFile("../../../docs/workflows/connectors.md"))
 	return must(jsonpatch.MergePatch(firstJSONBlock.FindSubmatch(page)[1], []byte(patch)))
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/workflow/connector"
 	"github.com/codegen/codegen/internal/workflow/form"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
@@ -102,7 +102,7 @@ func (s *Service) chosenShops(ctx context.Context, tenant, name string) (shops [
 		}
 		return []storedShop{*shop}, nil
 	}
-	for paging := (rowstore.Paging{Limit: api.MaxPageSize}); ; {
+	for paging := (rowstore.Paging{Limit: wire.MaxPageSize}); ; {
 		page, err := s.shopPage(ctx, tenant, paging)
 		shops = append(shops, slices.DeleteFunc(page.List, func(shop storedShop) bool { return shop.Paused })...)
 		if paging.Cursor = page.Cursor; err != nil || page.Cursor == "" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/api/openapi"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
@@ -24,7 +25,7 @@ func (e *Engine) Document(purpose string, operations map[string]openapi.Operatio
 				w.RetryTaskPath(): openapi.Describe[Choice, Task]("retryTask", "Restart a task that is parked or closed", "id"),
 				w.CloseTaskPath(): openapi.Describe[Choice, Task]("closeTask", "Give up a parked task", "id", "reason"),
 			},
-			Numbers: map[string]map[string]any{"limit": {"type": "integer", "minimum": 1, "maximum": api.MaxPageSize, "default": defaultLimit}},
+			Numbers: map[string]map[string]any{"limit": {"type": "integer", "minimum": 1, "maximum": wire.MaxPageSize, "default": defaultLimit}},
 		}
 		maps.Copy(described.Operations, operations)
 		maps.Copy(described.Numbers, numbers)

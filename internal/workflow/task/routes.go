@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/workflow/form"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
@@ -62,7 +63,7 @@ func WithBody[T any](handle func(context.Context, api.Call, T) (any, error)) api
 // Paged reads the parameters cursor and limit for a handler.
 func Paged(handle func(context.Context, api.Call, rowstore.Paging) (any, error)) api.Handler {
 	return func(ctx context.Context, c api.Call) (any, error) {
-		limit, err := c.Integer("limit", 1, api.MaxPageSize, defaultLimit)
+		limit, err := c.Integer("limit", 1, wire.MaxPageSize, defaultLimit)
 		if err = cmp.Or(err, form.ID.Optional("cursor", c.Query("cursor"))); err != nil {
 			return nil, err
 		}

@@ -14,14 +14,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/network/outbound"
 	"github.com/codegen/codegen/internal/workflow/form"
 	"github.com/codegen/codegen/internal/workflow/secrets"
 )
 
-// The headers of a delivery, beside api.HeaderIdempotencyKey.
+// The headers of a delivery, beside wire.HeaderIdempotencyKey.
 const (
 	HeaderTimestamp = "X-Codegen-Timestamp"
 	HeaderSignature = "X-Codegen-Signature"
@@ -76,7 +76,7 @@ func (s Sender) Send(ctx context.Context, tenant string, target *Target, key str
 	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
 	request.Header.Set("Content-Type", "application/json")
 	// A number may hold any text, and a header may not. Some decoders take a + for a space.
-	request.Header.Set(api.HeaderIdempotencyKey, strings.ReplaceAll(url.PathEscape(key), "+", "%2B"))
+	request.Header.Set(wire.HeaderIdempotencyKey, strings.ReplaceAll(url.PathEscape(key), "+", "%2B"))
 	request.Header.Set(HeaderTimestamp, timestamp)
 	request.Header.Set(HeaderSignature, Signature(secret, timestamp, body))
 	reply, err := outbound.Do(request, drainedBytes)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/envname"
 	"github.com/codegen/codegen/internal/testkit/gatewaytest"
 	"github.com/codegen/codegen/template-local/internal/assembly"
@@ -62,7 +62,7 @@ func identity(route assembly.Route, f *function, r *http.Request) *gatewaytest.I
 	case "JWT":
 		claims := map[string]string{"sub": standIn, "scope": strings.Join(route.Scopes, " ")}
 		if claim := f.Environment[envname.TenantClaim]; claim != "" {
-			claims[claim] = cmp.Or(r.Header.Get(api.HeaderTenant), standIn)
+			claims[claim] = cmp.Or(r.Header.Get(wire.HeaderTenant), standIn)
 		}
 		return gatewaytest.JWT(claims)
 	default:

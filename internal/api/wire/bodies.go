@@ -1,4 +1,4 @@
-package api
+package wire
 
 import "github.com/codegen/codegen/pkg/codegen"
 
@@ -40,4 +40,10 @@ type RuleSummary struct {
 	ID       codegen.Int `json:"id"`
 	RuleName string      `json:"ruleName"`
 	RuleCode string      `json:"ruleCode"`
+}
+
+// Page is part of a list, and the length of the whole.
+type Page[T any] struct {
+	List  []T `json:"list"`
+	Total int `json:"total"`
 }

@@ -1,4 +1,6 @@
-package api
+// Package wire holds what the API's server and its clients must agree on: paths,
+// headers, limits and the types of bodies. It imports no transport.
+package wire
 
 // The paths of the routes.
 const (
