@@ -14,7 +14,7 @@ copy() {
   cp "$1/LICENSE" "$vendor/$1.LICENSE.txt"
 }
 
-copy preact dist/preact.module.js preact.js
-copy preact hooks/dist/hooks.module.js hooks.js
+copy preact dist/preact.mjs preact.js
+copy preact hooks/dist/hooks.mjs hooks.js
 copy htm dist/htm.module.js htm.js
 copy sortablejs modular/sortable.esm.js sortable.js

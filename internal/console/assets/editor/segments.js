@@ -1,5 +1,4 @@
-import { html, useLayoutEffect, useRef, useState } from '../lib.js';
-import Sortable from '../vendor/sortable.js';
+import { html, Sortable, useLayoutEffect, useRef, useState } from '../lib.js';
 import { t } from '../preferences.js';
 import { Field } from '../ui/fields.js';
 import { coloursOf } from './colours.js';
@@ -71,7 +70,7 @@ export function Segments({ segments, onChange }) {
         latestMove.current(oldIndex, newIndex, 'up');
       },
     });
-    return () => /** @type {any} */ (sortable).destroy();
+    return () => sortable.destroy();
   }, []);
   useLayoutEffect(() => {
     if (focusNext.current) /** @type {HTMLElement | null | undefined} */ (list.current?.querySelector(focusNext.current))?.focus();
