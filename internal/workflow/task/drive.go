@@ -23,7 +23,7 @@ func Drive(ctx context.Context, invoke Invoker, round Round) error {
 		var lanes errgroup.Group
 		for i, lane := range round.Lanes {
 			lanes.Go(func() error {
-				return invoke.call(ctx, Shift{workflowapi.WorkAction, round.Queue, lane}, &round.Unfinished[i])
+				return invoke.call(ctx, WorkRequest{workflowapi.WorkAction, round.Queue, lane}, &round.Unfinished[i])
 			})
 		}
 		if err := lanes.Wait(); err != nil {

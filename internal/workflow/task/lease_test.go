@@ -44,7 +44,7 @@ func TestAStaleIndexDoesNotBreakALease(t *testing.T) {
 	round, err := f.engine.Scan(t.Context(), task.FirstRound(task.New, time.Minute))
 	f.must(err)
 	workLane := func(ctx context.Context) error {
-		_, err := f.engine.Work(ctx, task.Shift{Queue: task.New, Lane: round.Lanes[0]})
+		_, err := f.engine.Work(ctx, task.WorkRequest{Queue: task.New, Lane: round.Lanes[0]})
 		return err
 	}
 	f.Table.Lag = 1000

@@ -45,7 +45,7 @@ func (e *Engine) API(own map[string]api.Handler) (*api.API, error) {
 	maps.Copy(handlers, own)
 	return api.Mount(e.Log, w.Routes(), inAPITerms(handlers), inAPITerms(map[string]api.Handler{
 		workflowapi.ScanAction: WithBody(func(ctx context.Context, _ api.Call, round Round) (any, error) { return e.Scan(ctx, round) }),
-		workflowapi.WorkAction: WithBody(func(ctx context.Context, _ api.Call, shift Shift) (any, error) { return e.Work(ctx, shift) }),
+		workflowapi.WorkAction: WithBody(func(ctx context.Context, _ api.Call, request WorkRequest) (any, error) { return e.Work(ctx, request) }),
 	}))
 }
 

@@ -39,8 +39,8 @@ type Round struct {
 	Unfinished []bool `json:"unfinished"`
 }
 
-// Shift asks for the work of one lane.
-type Shift struct {
+// WorkRequest asks for the work of one lane.
+type WorkRequest struct {
 	Action string `json:"action"`
 	Queue  Queue  `json:"queue"`
 	Lane   int    `json:"lane"`
@@ -94,19 +94,19 @@ func (e *Engine) Scan(ctx context.Context, round Round) (Round, error) {
 
 // Work runs a lane's due tasks, and those that they add. It reports whether its
 // time ran out first.
-func (e *Engine) Work(ctx context.Context, shift Shift) (unfinished bool, err error) {
-	if err := shift.Queue.check(); err != nil {
+func (e *Engine) Work(ctx context.Context, request WorkRequest) (unfinished bool, err error) {
+	if err := request.Queue.check(); err != nil {
 		return false, err
 	}
-	if shift.Lane < 0 || shift.Lane >= Lanes {
-		return false, codegen.ErrBadRequest.Errorf("lane is %d; it must be from 0 to %d", shift.Lane, Lanes-1)
+	if request.Lane < 0 || request.Lane >= Lanes {
+		return false, codegen.ErrBadRequest.Errorf("lane is %d; it must be from 0 to %d", request.Lane, Lanes-1)
 	}
 	boxEnd := time.Now().Add(timeBox)
 	// resting holds the groups that were throttled, whose other tasks are left unread.
 	var resting sync.Map
 	for {
 		var ran atomic.Bool
-		due := rowstore.Due(ctx, e.Table, laneName(e.Workflow, shift.Queue, shift.Lane), e.Time())
+		due := rowstore.Due(ctx, e.Table, laneName(e.Workflow, request.Queue, request.Lane), e.Time())
 		unfinished, err = e.each(ctx, due, laneWorkers, boxEnd, func(entry rowstore.Entry) error {
 			label := parseLabel(entry.Label)
 			group := [2]string{label.Tenant, label.Group}

@@ -57,7 +57,7 @@ func (o *obstacles) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer o.mu.Unlock()
 	payload, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(payload))
-	var shift task.Shift
+	var shift task.WorkRequest
 	_ = json.Unmarshal(payload, &shift) // The function refuses what is malformed.
 
 	o.kill.Store(len(o.steps) == 1)
