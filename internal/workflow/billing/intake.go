@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/formula"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/task"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -56,7 +57,7 @@ func (in Intake) Submit(ctx context.Context, tenant string, submission Submissio
 // SubmitAll stores none of the orders if one is bad. It is safe to repeat.
 func (in Intake) SubmitAll(ctx context.Context, tenant string, submissions []Submission) ([]Receipt, error) {
 	if len(submissions) == 0 || len(submissions) > MaxBatch {
-		return nil, form.Bad("orders has %d entries; it must have 1 to %d", len(submissions), MaxBatch)
+		return nil, validate.Errorf("orders has %d entries; it must have 1 to %d", len(submissions), MaxBatch)
 	}
 	type edition struct {
 		OrderID
@@ -70,10 +71,10 @@ func (in Intake) SubmitAll(ctx context.Context, tenant string, submissions []Sub
 		if same := (edition{next.OrderID, next.Version}); seen[same] == nil {
 			seen[same] = next.Data
 		} else if !bytes.Equal(seen[same], next.Data) {
-			err = cmp.Or(err, form.Bad("orderNo is in the batch twice, with different data; send one, or give each a version"))
+			err = cmp.Or(err, validate.Errorf("orderNo is in the batch twice, with different data; send one, or give each a version"))
 		}
 		if err != nil {
-			return nil, form.Within(fmt.Sprintf("orders[%d]", i), err)
+			return nil, validate.Within(fmt.Sprintf("orders[%d]", i), err)
 		}
 	}
 
@@ -93,30 +94,30 @@ func (in Intake) SubmitAll(ctx context.Context, tenant string, submissions []Sub
 func (in Intake) CheckType(ctx context.Context, tenant, orderType string) error {
 	_, err := findPlan(ctx, in.Table, tenant, orderType)
 	if errors.Is(err, codegen.ErrNotFound) {
-		return form.Bad("orderType: %v", err)
+		return validate.Errorf("orderType: %v", err)
 	}
 	return err
 }
 
 // check also puts the data in one spelling, so that a repeat is seen as one.
 func (in Intake) check(ctx context.Context, tenant string, s *Submission, planned map[string]bool) error {
-	if err := cmp.Or(
-		form.ID.Check("orderNo", s.OrderNo),
-		form.Need(s.Version >= 0, "version must not be negative"),
-		form.Need(s.Data.Kind() == '{', "data is required, and must be an object"),
-	); err != nil {
+	var check validate.Checker
+	check.Add(inputrules.ID.Check("orderNo", s.OrderNo))
+	check.That(s.Version >= 0, "version must not be negative")
+	check.That(s.Data.Kind() == '{', "data is required, and must be an object")
+	if err := check.First(); err != nil {
 		return err
 	}
 	// Format works in place, and the bytes are the caller's.
 	s.Data = s.Data.Clone()
 	if err := s.Data.Format(jsontext.ReorderRawObjects(true)); err != nil {
-		return form.Bad("data: %v", err)
+		return validate.Errorf("data: %v", err)
 	}
 	if len(s.Data) > maxData {
-		return form.Bad("data has %d bytes; the limit is %d", len(s.Data), maxData)
+		return validate.Errorf("data has %d bytes; the limit is %d", len(s.Data), maxData)
 	}
 	if _, err := formula.NewValues(s.Data); err != nil {
-		return form.Bad("data: %v", err)
+		return validate.Errorf("data: %v", err)
 	}
 	if planned[s.OrderType] {
 		return nil

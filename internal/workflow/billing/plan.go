@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/codegen/codegen/internal/network/failure"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/webhook"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -57,7 +57,7 @@ func planKey(tenant, orderType string) rowstore.Key {
 
 // findPlan gives ErrNotFound for an order type with no plan.
 func findPlan(ctx context.Context, table rowstore.Table, tenant, orderType string) (*storedPlan, error) {
-	if err := form.Name.Check("orderType", orderType); err != nil {
+	if err := inputrules.Name.Check("orderType", orderType); err != nil {
 		return nil, err
 	}
 	row, err := rowstore.Get[storedPlan](ctx, table, planKey(tenant, orderType))
@@ -78,7 +78,7 @@ func (s *Service) SavePlan(ctx context.Context, tenant, by string, plan Plan) (P
 	}
 	err := row.Update(ctx, func(stored *storedPlan) (bool, error) {
 		version := stored.Version
-		if err := form.SameVersion("plan", plan.Version, version); err != nil {
+		if err := inputrules.SameVersion("plan", plan.Version, version); err != nil {
 			return false, err
 		}
 		*stored = storedPlan{plan, saveID}
@@ -89,7 +89,7 @@ func (s *Service) SavePlan(ctx context.Context, tenant, by string, plan Plan) (P
 }
 
 func (s *Service) checkPlan(ctx context.Context, tenant string, plan *Plan) error {
-	if err := cmp.Or(form.Name.Check("orderType", plan.OrderType), form.Remark.Optional("name", plan.Name)); err != nil {
+	if err := cmp.Or(inputrules.Name.Check("orderType", plan.OrderType), inputrules.Remark.Optional("name", plan.Name)); err != nil {
 		return err
 	}
 	prices, err := newPricer(plan.Fees)

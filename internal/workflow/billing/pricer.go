@@ -9,9 +9,10 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
-	"github.com/codegen/codegen/internal/workflow/form"
 	"github.com/codegen/codegen/internal/workflow/formula"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -49,16 +50,16 @@ type pricedFee struct {
 
 func newPricer(fees []Fee) (*pricer, error) {
 	if len(fees) == 0 || len(fees) > maxFees {
-		return nil, form.Bad("fees has %d entries; it must have 1 to %d", len(fees), maxFees)
+		return nil, validate.Errorf("fees has %d entries; it must have 1 to %d", len(fees), maxFees)
 	}
 	p := &pricer{}
 	for i := range fees {
 		fee, err := compileFee(&fees[i])
 		if slices.ContainsFunc(fees[:i], func(earlier Fee) bool { return earlier.FeeType == fee.FeeType }) {
-			err = form.Bad("feeType %s is repeated; an order has one document of each", fee.FeeType)
+			err = validate.Errorf("feeType %s is repeated; an order has one document of each", fee.FeeType)
 		}
 		if err != nil {
-			return nil, form.Within(fmt.Sprintf("fees[%d]", i), err)
+			return nil, validate.Within(fmt.Sprintf("fees[%d]", i), err)
 		}
 		p.fees = append(p.fees, fee)
 	}
@@ -66,26 +67,28 @@ func newPricer(fees []Fee) (*pricer, error) {
 }
 
 func compileFee(fee *Fee) (pricedFee, error) {
-	priced := pricedFee{Fee: fee, places: *cmp.Or(fee.Places, new(defaultPlaces)), params: map[string]formula.Formula[string]{}}
-	err := cmp.Or(
-		form.Name.Check("feeType", fee.FeeType),
-		form.ID.Check("ruleCode", fee.RuleCode),
-		form.Need(fee.Amount != "", "amount is required"),
-		form.Need(priced.places >= 0 && priced.places <= maxPlaces, "places must be from 0 to %d", maxPlaces))
-	priced.condition = compile(&err, "condition", formula.Condition, cmp.Or(fee.Condition, "true"))
-	priced.amount = compile(&err, "amount", formula.Amount, fee.Amount)
-	priced.date = compile(&err, "bizDate", formula.Text, cmp.Or(fee.BizDate, `""`))
+	places := *cmp.Or(fee.Places, new(defaultPlaces))
+	var check validate.Checker
+	check.Add(inputrules.Name.Check("feeType", fee.FeeType))
+	check.Add(inputrules.ID.Check("ruleCode", fee.RuleCode))
+	check.That(fee.Amount != "", "amount is required")
+	check.That(places >= 0 && places <= maxPlaces, "places must be from 0 to %d", maxPlaces)
+
+	priced := pricedFee{Fee: fee, places: places, params: map[string]formula.Formula[string]{}}
+	priced.condition = compile(&check, "condition", formula.Condition, cmp.Or(fee.Condition, "true"))
+	priced.amount = compile(&check, "amount", formula.Amount, fee.Amount)
+	priced.date = compile(&check, "bizDate", formula.Text, cmp.Or(fee.BizDate, `""`))
 	for _, name := range slices.Sorted(maps.Keys(fee.BizParams)) {
-		priced.params[name] = compile(&err, "bizParams."+name, formula.Text, fee.BizParams[name])
+		priced.params[name] = compile(&check, "bizParams."+name, formula.Text, fee.BizParams[name])
 	}
-	return priced, err
+	return priced, check.First()
 }
 
-// compile keeps the first error.
-func compile[T any](first *error, field string, as func(string) (formula.Formula[T], error), source string) formula.Formula[T] {
-	compiled, err := as(source)
-	if err != nil && *first == nil {
-		*first = form.Bad("%s: %v", field, err)
+// compile compiles one field's formula, and records any mistake in check.
+func compile[F any](check *validate.Checker, field string, parse func(string) (F, error), source string) F {
+	compiled, err := parse(source)
+	if err != nil {
+		check.Failf("%s: %v", field, err)
 	}
 	return compiled
 }

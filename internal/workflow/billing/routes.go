@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/codegen/codegen/internal/api"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/input/validate"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/task"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
@@ -69,7 +70,7 @@ func (s *Service) pagePlans(ctx context.Context, c api.Call, paging rowstore.Pag
 
 func (s *Service) getOrder(ctx context.Context, c api.Call) (any, error) {
 	id := OrderID{c.Query("orderType"), c.Query("orderNo")}
-	if err := cmp.Or(form.Name.Check("orderType", id.OrderType), form.ID.Check("orderNo", id.OrderNo)); err != nil {
+	if err := cmp.Or(inputrules.Name.Check("orderType", id.OrderType), inputrules.ID.Check("orderNo", id.OrderNo)); err != nil {
 		return nil, err
 	}
 	row, err := rowstore.Get[order](ctx, s.Table, id.key(c.Tenant()))
@@ -96,7 +97,7 @@ func (s *Service) pageOrders(ctx context.Context, c api.Call, paging rowstore.Pa
 	}
 	onlyChanged, ofType := c.Query("data") == "changed", rowstore.Labelled(c.Query("orderType"))
 	if !onlyChanged && c.Query("data") != "" {
-		return nil, form.Bad("data must be changed, or left out")
+		return nil, validate.Errorf("data must be changed, or left out")
 	}
 	listing := rowstore.Listing{Keep: func(label string) bool {
 		orderType, changed := strings.CutSuffix(label, changedMark)
@@ -116,7 +117,7 @@ func (s *Service) pageDocuments(ctx context.Context, c api.Call, paging rowstore
 	if wanted := DocumentStatus(c.Query("status")); slices.Contains(statuses, wanted) {
 		statuses = []DocumentStatus{wanted}
 	} else if wanted != "" {
-		return nil, form.Bad("status is %.32q; it must be one of %v", wanted, statuses)
+		return nil, validate.Errorf("status is %.32q; it must be one of %v", wanted, statuses)
 	}
 	listing := rowstore.Listing{Keep: rowstore.Labelled(c.Query("feeType"))}
 	for _, status := range statuses {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/input/validate"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/task"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -59,11 +60,11 @@ func (r *ActionRequest) input(name string) string { return gjson.GetBytes(r.Inpu
 // SubmitAction stores a request and queues its task.
 func (s *Service) SubmitAction(ctx context.Context, tenant string, request ActionRequest) (ActionStatus, error) {
 	j, shop, err := s.current(ctx, tenant, request.Shop)
-	if err = cmp.Or(err, form.ID.Check("key", request.Key), form.ID.Optional("input.orderId", request.input("orderId"))); err != nil {
+	if err = cmp.Or(err, inputrules.ID.Check("key", request.Key), inputrules.ID.Optional("input.orderId", request.input("orderId"))); err != nil {
 		return ActionStatus{}, err
 	}
 	if err := shop.connector.CheckAction(request.Action, request.Input); err != nil {
-		return ActionStatus{}, form.Bad("%v", err)
+		return ActionStatus{}, validate.Errorf("%v", err)
 	}
 	if request.Input != nil {
 		// It was checked when the body was decoded.

@@ -12,8 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/codegen/codegen/internal/api/wire"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/connector"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/task"
 )
@@ -44,7 +45,7 @@ type Queued struct {
 
 // Backfill adds the tasks.
 func (s *Service) Backfill(ctx context.Context, tenant string, b Backfill) (queued Queued, _ error) {
-	if err := cmp.Or(b.check(s.Time()), form.ID.Optional("key", b.Key)); err != nil {
+	if err := b.check(s.Time()); err != nil {
 		return queued, err
 	}
 	rerun := digest(b, cmp.Or(b.Key, rand.Text()))
@@ -61,7 +62,7 @@ func (s *Service) Backfill(ctx context.Context, tenant string, b Backfill) (queu
 		specs = append(specs, more...)
 	}
 	if len(specs) == 0 {
-		return queued, form.Bad("no stream is chosen; check shop and type, and that the shops are not paused")
+		return queued, validate.Errorf("no stream is chosen; check shop and type, and that the shops are not paused")
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelWrites)
@@ -75,23 +76,28 @@ func (s *Service) Backfill(ctx context.Context, tenant string, b Backfill) (queu
 	return queued, group.Wait()
 }
 
+// check also fills in the default Type of a backfill by ids.
 func (b *Backfill) check(now rowstore.Millis) error {
+	var check validate.Checker
 	if len(b.OrderIDs) == 0 {
-		return cmp.Or(
-			form.Need(b.From != 0, "from is required, or else orderIds"),
-			form.Need(b.From >= before(now, longestHistory), "from is over %v ago; give epoch milliseconds", longestHistory),
-			form.Need(b.From < min(cmp.Or(b.To, now), now), "from must be in the past, and before to"),
-			form.Need(b.By == "" || b.By == connector.Created || b.By == connector.Modified, "by must be created or modified"))
+		check.That(b.From != 0, "from is required, or else orderIds")
+		check.That(b.From >= before(now, longestHistory),
+			"from is over %v ago; give epoch milliseconds", longestHistory)
+		check.That(b.From < min(cmp.Or(b.To, now), now), "from must be in the past, and before to")
+		check.That(b.By == "" || b.By == connector.Created || b.By == connector.Modified,
+			"by must be created or modified")
+	} else {
+		b.Type = cmp.Or(b.Type, orders)
+		check.That(b.Shop != "", "shop is required with orderIds")
+		check.That(b.From == 0 && b.To == 0 && b.By == "", "orderIds excludes from, to and by")
+		check.That(len(b.OrderIDs) <= maxBackfillIDs,
+			"orderIds has %d entries; the limit is %d", len(b.OrderIDs), maxBackfillIDs)
+		for i, id := range b.OrderIDs {
+			check.Add(inputrules.ID.Check(fmt.Sprintf("orderIds[%d]", i), id))
+		}
 	}
-	b.Type = cmp.Or(b.Type, orders)
-	err := cmp.Or(
-		form.Need(b.Shop != "", "shop is required with orderIds"),
-		form.Need(b.From == 0 && b.To == 0 && b.By == "", "orderIds excludes from, to and by"),
-		form.Need(len(b.OrderIDs) <= maxBackfillIDs, "orderIds has %d entries; the limit is %d", len(b.OrderIDs), maxBackfillIDs))
-	for i, id := range b.OrderIDs {
-		err = cmp.Or(err, form.ID.Check(fmt.Sprintf("orderIds[%d]", i), id))
-	}
-	return err
+	check.Add(inputrules.ID.Optional("key", b.Key))
+	return check.First()
 }
 
 func (s *Service) chosenShops(ctx context.Context, tenant, name string) (shops []storedShop, _ error) {
@@ -132,11 +138,11 @@ func (s *Service) backfillSpecs(ctx context.Context, shop *storedShop, b Backfil
 		}
 		switch {
 		case len(b.OrderIDs) > 0 && !offered.Detail:
-			return nil, form.Bad("the connector cannot fetch %s one by one; give a span", name)
+			return nil, validate.Errorf("the connector cannot fetch %s one by one; give a span", name)
 		case len(b.OrderIDs) > 0:
 			continue
 		case offered.History > 0 && b.From < now.Add(-offered.History):
-			return nil, form.Bad("from is too early: shop %s keeps %s for %d days", j.Shop, name, offered.History/(24*time.Hour))
+			return nil, validate.Errorf("from is too early: shop %s keeps %s for %d days", j.Shop, name, offered.History/(24*time.Hour))
 		}
 		// The end is rounded up, unless that is the future, which records can still enter.
 		to := min(min(cmp.Or(b.To, now), now).Add(offered.Resolution)-1, now)

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/connector"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 )
 
 // The levels at which a shop is told of parcels.
@@ -44,14 +45,20 @@ type Shipping struct {
 	ExcludedCarriers []string `json:"excludedCarriers,omitzero"`
 }
 
+// completed returns the settings with their defaults filled in, and checks them
+// against what the connector can do.
 func (s Shipping) completed(c *connector.Connector) (*Shipping, error) {
 	s.Level, s.Notify = cmp.Or(s.Level, OrderLevel), cmp.Or(s.Notify, Immediately)
-	levels, modes := []string{OrderLevel, ItemLevel, QuantityLevel}, []string{Immediately, WhenComplete, WhenMergedComplete}
+	levels := []string{OrderLevel, ItemLevel, QuantityLevel}
+	modes := []string{Immediately, WhenComplete, WhenMergedComplete}
 	offered, _ := c.Stream(orders)
-	return &s, cmp.Or(
-		form.Need(slices.Contains(levels, s.Level), "level must be one of %v", levels),
-		form.Need(slices.Contains(modes, s.Notify), "notify must be one of %v", modes),
-		form.Need(c.CanShip(s.Level) && offered.Detail, "level is %s, at which the connector cannot ship an order and read it back", s.Level))
+
+	var check validate.Checker
+	check.That(slices.Contains(levels, s.Level), "level must be one of %v", levels)
+	check.That(slices.Contains(modes, s.Notify), "notify must be one of %v", modes)
+	check.That(c.CanShip(s.Level) && offered.Detail,
+		"level is %s, at which the connector cannot ship an order and read it back", s.Level)
+	return &s, check.First()
 }
 
 // Message tells of what one internal order has shipped of one platform order.
@@ -87,34 +94,42 @@ type ParcelLine struct {
 }
 
 func (m *Message) check() error {
-	err := cmp.Or(
-		form.ID.Check("orderId", m.OrderID),
-		form.ID.Check("internalOrder", m.InternalOrder),
-		form.ID.Check("carrier", m.Carrier),
-		form.Need(len(m.Parcels) >= 1 && len(m.Parcels) <= maxParcels, "parcels must have 1 to %d entries", maxParcels),
-		form.Need(len(m.MergedWith) <= maxMerged, "mergedWith may have at most %d entries", maxMerged))
+	var check validate.Checker
+	check.Add(inputrules.ID.Check("orderId", m.OrderID))
+	check.Add(inputrules.ID.Check("internalOrder", m.InternalOrder))
+	check.Add(inputrules.ID.Check("carrier", m.Carrier))
+	check.That(len(m.Parcels) >= 1 && len(m.Parcels) <= maxParcels, "parcels must have 1 to %d entries", maxParcels)
+	check.That(len(m.MergedWith) <= maxMerged, "mergedWith may have at most %d entries", maxMerged)
 	for i, id := range m.MergedWith {
-		err = cmp.Or(err, form.ID.Check(fmt.Sprintf("mergedWith[%d]", i), id))
+		check.Add(inputrules.ID.Check(fmt.Sprintf("mergedWith[%d]", i), id))
 	}
 	lines := 0
 	for i, parcel := range m.Parcels {
 		lines += len(parcel.Lines)
-		err = cmp.Or(err, form.Within(fmt.Sprintf("parcels[%d]", i), parcel.check()))
+		check.Add(validate.Within(fmt.Sprintf("parcels[%d]", i), parcel.check()))
 	}
-	return cmp.Or(err, form.Need(lines <= maxLines, "parcels hold %d lines; the limit is %d", lines, maxLines))
+	check.That(lines <= maxLines, "parcels hold %d lines; the limit is %d", lines, maxLines)
+	return check.First()
 }
 
 func (p Parcel) check() error {
 	for i, line := range p.Lines {
-		bundles := *cmp.Or(line.ParentQuantity, new(int64))
-		if err := cmp.Or(
-			form.Need(line.LineID != "" || line.SKU != "", "sku or lineId is required"),
-			form.ID.Optional("lineId", line.LineID), form.ID.Optional("sku", line.SKU), form.ID.Optional("parentSku", line.ParentSKU),
-			form.Need(line.Quantity >= 1 && line.Quantity <= maxQuantity, "quantity must be from 1 to %d", maxQuantity),
-			form.Need(bundles >= 0 && bundles <= maxQuantity, "parentQuantity must be from 0 to %d", maxQuantity),
-		); err != nil {
-			return form.Within(fmt.Sprintf("lines[%d]", i), err)
+		if err := line.check(); err != nil {
+			return validate.Within(fmt.Sprintf("lines[%d]", i), err)
 		}
 	}
-	return form.ID.Check("trackingNo", p.TrackingNo)
+	return inputrules.ID.Check("trackingNo", p.TrackingNo)
+}
+
+func (l ParcelLine) check() error {
+	var check validate.Checker
+	check.That(l.LineID != "" || l.SKU != "", "sku or lineId is required")
+	check.Add(inputrules.ID.Optional("lineId", l.LineID))
+	check.Add(inputrules.ID.Optional("sku", l.SKU))
+	check.Add(inputrules.ID.Optional("parentSku", l.ParentSKU))
+	check.That(l.Quantity >= 1 && l.Quantity <= maxQuantity, "quantity must be from 1 to %d", maxQuantity)
+	if bundles := l.ParentQuantity; bundles != nil {
+		check.That(*bundles >= 0 && *bundles <= maxQuantity, "parentQuantity must be from 0 to %d", maxQuantity)
+	}
+	return check.First()
 }

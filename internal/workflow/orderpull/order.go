@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/workflow/billing"
 	"github.com/codegen/codegen/internal/workflow/connector"
@@ -175,7 +176,7 @@ func (w *worker) feed(ctx context.Context, o *Order) error {
 	_, err := w.billing.Submit(ctx, o.Tenant, billing.Submission{
 		OrderType: feed.OrderType, OrderNo: o.Number, Version: codegen.Int(o.Revision), Data: o.Data,
 	})
-	if errors.Is(err, codegen.ErrBadRequest) {
+	if _, refused := errors.AsType[*validate.Error](err); refused {
 		return failure.Permanent.Errorf(failure.Refused, "billing refused the order: %v", err)
 	}
 	return err

@@ -232,3 +232,21 @@ func TestOrdersFeedBilling(t *testing.T) {
 		w.refuses(workflowapi.SaveShopPath, w.settings, codegen.ErrBadRequest, "billing workflow is off")
 	})
 }
+
+func TestAnOrderThatBillingRefusesIsParkedWithTheReason(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, woocommerce, 1)
+	plans := billing.New(w.Host, w.Generator, w.Sender, 0)
+	_, err := plans.SavePlan(t.Context(), w.tenant, "", billing.Plan{
+		OrderType: "SALE", Fees: []billing.Fee{{FeeType: "RECEIVABLE", Amount: "total", RuleCode: rule}},
+	})
+	w.must(err)
+	w.save(func(s *orderpull.Stream) { s.Billing = &orderpull.Feed{OrderType: "SALE", Statuses: []string{"paid"}} })
+	w.must(plans.DeletePlan(t.Context(), w.tenant, "SALE"))
+	w.place(1, 1)
+	w.settle()
+	last := w.parked(1)[0].LastError()
+	equal(t, "the cause", last.Cause, failure.Refused)
+	equal(t, "the reason", last.Reason,
+		`billing refused the order: orderType: no plan has the orderType "SALE", in that letter case; save one first`)
+}

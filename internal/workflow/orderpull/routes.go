@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/connector"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/task"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
@@ -67,7 +68,7 @@ func getPreset(_ context.Context, c api.Call) (any, error) {
 // ofShop reads the row that a shop and one more parameter name.
 func ofShop[T any](ctx context.Context, s *Service, c api.Call, what, parameter string, key func(tenant, shop, id string) rowstore.Key) (value T, _ error) {
 	shop, id := c.Query("shop"), c.Query(parameter)
-	if err := cmp.Or(form.Name.Check("shop", shop), form.ID.Check(parameter, id)); err != nil {
+	if err := cmp.Or(inputrules.Name.Check("shop", shop), inputrules.ID.Check(parameter, id)); err != nil {
 		return value, err
 	}
 	row, err := rowstore.Get[T](ctx, s.Table, key(c.Tenant(), shop, id))
@@ -78,7 +79,10 @@ func ofShop[T any](ctx context.Context, s *Service, c api.Call, what, parameter 
 }
 
 func checkType(businessType string) error {
-	return form.Need(slices.Contains(connector.BusinessTypes, businessType), "type must be one of %v", connector.BusinessTypes)
+	if !slices.Contains(connector.BusinessTypes, businessType) {
+		return validate.Errorf("type must be one of %v", connector.BusinessTypes)
+	}
+	return nil
 }
 
 func (s *Service) getOrder(ctx context.Context, c api.Call) (any, error) {

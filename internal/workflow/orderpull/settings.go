@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"github.com/codegen/codegen/internal/input/strictjson"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/workflow/connector"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/pkg/codegen"
 )
@@ -34,12 +35,12 @@ type settings struct {
 }
 
 func (s *Service) compile(given Settings) (*settings, error) {
-	if err := cmp.Or(
-		form.Name.Check("shop", given.Shop),
-		form.Remark.Optional("name", given.Name),
-		form.Secret.Optional("credentials", given.Credentials),
-		form.Need(len(given.Streams) > 0, `streams is required, such as {"orders":{"ruleCode":"ORDER_CODE"}}`),
-	); err != nil {
+	var check validate.Checker
+	check.Add(inputrules.Name.Check("shop", given.Shop))
+	check.Add(inputrules.Remark.Optional("name", given.Name))
+	check.Add(inputrules.Secret.Optional("credentials", given.Credentials))
+	check.That(len(given.Streams) > 0, `streams is required, such as {"orders":{"ruleCode":"ORDER_CODE"}}`)
+	if err := check.First(); err != nil {
 		return nil, err
 	}
 	c, err := parseConnector(given.Connector)
@@ -47,26 +48,26 @@ func (s *Service) compile(given Settings) (*settings, error) {
 		return nil, err
 	}
 	if err := c.CheckShop(given.BaseURL, given.Params, s.sender.Local); err != nil {
-		return nil, form.Bad("%v", err)
+		return nil, validate.Errorf("%v", err)
 	}
 	given.CallsPerSecond = cmp.Or(given.CallsPerSecond, max(c.CallsPerSecond(), slowestRate))
 	if rate := given.CallsPerSecond; rate < slowestRate || rate > fastestRate {
-		return nil, form.Bad("callsPerSecond must be from %v to %v", slowestRate, fastestRate)
+		return nil, validate.Errorf("callsPerSecond must be from %v to %v", slowestRate, fastestRate)
 	}
 	given.Streams = maps.Clone(given.Streams)
 	for _, name := range slices.Sorted(maps.Keys(given.Streams)) {
 		offered, found := c.Stream(name)
 		if !found {
-			return nil, form.Bad("streams has %.48q, which the connector does not offer", name)
+			return nil, validate.Errorf("streams has %.48q, which the connector does not offer", name)
 		}
 		if given.Streams[name], err = given.Streams[name].completed(offered); err != nil {
-			return nil, form.Within("streams."+name, err)
+			return nil, validate.Within("streams."+name, err)
 		}
 	}
 	if given.Shipping != nil {
 		given.Shipping, err = given.Shipping.completed(c)
 	}
-	return &settings{given, c}, form.Within("shipping", err)
+	return &settings{given, c}, validate.Within("shipping", err)
 }
 
 func parseConnector(definition []byte) (*connector.Connector, error) {
@@ -74,42 +75,51 @@ func parseConnector(definition []byte) (*connector.Connector, error) {
 	if len(definition) == 0 || json.Unmarshal(definition, &name) == nil {
 		var found bool
 		if definition, found = connector.Preset(name); !found {
-			return nil, form.Bad("connector must be one of %q, or a definition", connector.Presets())
+			return nil, validate.Errorf("connector must be one of %q, or a definition", connector.Presets())
 		}
 	}
 	parsed, err := connector.Parse(definition)
 	if err != nil {
-		return nil, form.Bad("connector: %v", err)
+		return nil, validate.Errorf("connector: %v", err)
 	}
 	return parsed, nil
 }
 
+// completed returns the stream with its defaults filled in, and checks it
+// against what the connector offers.
 func (s Stream) completed(offered connector.Stream) (Stream, error) {
 	history := cmp.Or(strictjson.Duration(offered.History), longestHistory)
-	s.Every, s.Delay, s.Overlap = cmp.Or(s.Every, new(5*minute)), cmp.Or(s.Delay, new(minute)), cmp.Or(s.Overlap, new(5*minute))
-	s.LongestWindow, s.History = cmp.Or(s.LongestWindow, new(7*strictjson.Day)), cmp.Or(s.History, new(min(90*strictjson.Day, history)))
-	s.PageSize, s.Details = cmp.Or(s.PageSize, min(offered.MaxPageSize, 100)), cmp.Or(s.Details, &offered.NeedsDetail)
-	err := cmp.Or(
-		form.ID.Check("ruleCode", s.RuleCode),
-		within("every", *s.Every, second, 30*strictjson.Day),
-		within("delay", *s.Delay, 0, 30*strictjson.Day),
-		within("overlap", *s.Overlap, 0, strictjson.Day),
-		within("longestWindow", *s.LongestWindow, minute, longestHistory),
-		within("history", *s.History, 0, history),
-		form.Need(s.PageSize >= 1 && s.PageSize <= offered.MaxPageSize, "pageSize must be from 1 to %d", offered.MaxPageSize),
-		form.Need(!*s.Details || offered.Detail, "details is true, but the connector cannot fetch one record"),
-		form.Need(*s.Details || !offered.NeedsDetail, "details must be true, since the connector's lists are incomplete"))
+	s.Every = cmp.Or(s.Every, new(5*minute))
+	s.Delay = cmp.Or(s.Delay, new(minute))
+	s.Overlap = cmp.Or(s.Overlap, new(5*minute))
+	s.LongestWindow = cmp.Or(s.LongestWindow, new(7*strictjson.Day))
+	s.History = cmp.Or(s.History, new(min(90*strictjson.Day, history)))
+	s.PageSize = cmp.Or(s.PageSize, min(offered.MaxPageSize, 100))
+	s.Details = cmp.Or(s.Details, &offered.NeedsDetail)
+
+	var check validate.Checker
+	between := func(field string, value, least, most strictjson.Duration) {
+		check.That(value >= least && value <= most, "%s is %v; it must be from %v to %v", field, value, least, most)
+	}
+	check.Add(inputrules.ID.Check("ruleCode", s.RuleCode))
+	between("every", *s.Every, second, 30*strictjson.Day)
+	between("delay", *s.Delay, 0, 30*strictjson.Day)
+	between("overlap", *s.Overlap, 0, strictjson.Day)
+	between("longestWindow", *s.LongestWindow, minute, longestHistory)
+	between("history", *s.History, 0, history)
+	check.That(s.PageSize >= 1 && s.PageSize <= offered.MaxPageSize,
+		"pageSize must be from 1 to %d", offered.MaxPageSize)
+	check.That(!*s.Details || offered.Detail, "details is true, but the connector cannot fetch one record")
+	check.That(*s.Details || !offered.NeedsDetail, "details must be true, since the connector's lists are incomplete")
 	if s.Sweep != nil {
-		err = cmp.Or(err, within("sweep.every", s.Sweep.Every, minute, longestHistory), within("sweep.lookBack", s.Sweep.LookBack, minute, history))
+		between("sweep.every", s.Sweep.Every, minute, longestHistory)
+		between("sweep.lookBack", s.Sweep.LookBack, minute, history)
 	}
 	if s.Billing != nil {
-		err = cmp.Or(err, form.Need(len(s.Billing.Statuses) > 0, "billing.statuses is required: those in which an order is ready to be billed"))
+		check.That(len(s.Billing.Statuses) > 0,
+			"billing.statuses is required: those in which an order is ready to be billed")
 	}
-	return s, err
-}
-
-func within(field string, value, least, most strictjson.Duration) error {
-	return form.Need(value >= least && value <= most, "%s is %v; it must be from %v to %v", field, value, least, most)
+	return s, check.First()
 }
 
 // checkReferences finds now what would otherwise park every task.
@@ -126,9 +136,9 @@ func (s *Service) checkReferences(ctx context.Context, tenant string, shop *sett
 		if stream.Billing == nil {
 			continue
 		} else if s.billing == nil {
-			return form.Bad("%s.billing is set, but the billing workflow is off", place)
+			return validate.Errorf("%s.billing is set, but the billing workflow is off", place)
 		} else if err := s.billing.CheckType(ctx, tenant, stream.Billing.OrderType); err != nil {
-			return form.Within(place+".billing", err)
+			return validate.Within(place+".billing", err)
 		}
 	}
 	if _, err := s.session(ctx, tenant, shop); err != nil {

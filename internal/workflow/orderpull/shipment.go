@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/connector"
-	"github.com/codegen/codegen/internal/workflow/form"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/pkg/codegen"
 )
@@ -124,7 +124,7 @@ func (s *Service) SubmitShipment(ctx context.Context, tenant string, m Message) 
 	if err != nil {
 		return Queued{}, err
 	} else if shop.Shipping == nil {
-		return Queued{}, form.Bad("shop %s has no shipping settings; add them to it first", m.Shop)
+		return Queued{}, validate.Errorf("shop %s has no shipping settings; add them to it first", m.Shop)
 	}
 	j.OrderID = m.OrderID
 	spec := j.spec(tenant, shipKind)

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/codegen/codegen/internal/input/strictjson"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/webhook"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -94,7 +94,7 @@ func shopKey(tenant, shop string) rowstore.Key {
 }
 
 func (s *Service) findShop(ctx context.Context, tenant, name string) (*storedShop, error) {
-	if err := form.Name.Check("shop", name); err != nil {
+	if err := inputrules.Name.Check("shop", name); err != nil {
 		return nil, err
 	}
 	row, err := rowstore.Get[storedShop](ctx, s.Table, shopKey(tenant, name))
@@ -126,7 +126,7 @@ func (s *Service) SaveShop(ctx context.Context, tenant, by string, shop Shop) (S
 		return Shop{}, err
 	}
 	err = row.Update(ctx, func(stored *storedShop) (bool, error) {
-		if err := form.SameVersion("shop", shop.Version, stored.Version); err != nil {
+		if err := inputrules.SameVersion("shop", shop.Version, stored.Version); err != nil {
 			return false, err
 		}
 		stored.Tenant, stored.Settings, stored.Snapshot = tenant, compiled.Settings, snapshot

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/workflow/connector"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 )
 
 const trialRecords = 3
@@ -41,19 +42,19 @@ func (s *Service) Try(ctx context.Context, tenant string, trial Trial) (result T
 	var shop *settings
 	switch {
 	case (trial.Shop == "") == (trial.Settings == nil):
-		err = form.Bad("give either shop or settings")
+		err = validate.Errorf("give either shop or settings")
 	case trial.Settings != nil:
 		shop, err = s.compile(trial.Settings.Settings)
 	default:
 		_, shop, err = s.current(ctx, tenant, trial.Shop)
 	}
-	if err = cmp.Or(err, form.ID.Optional("orderId", trial.OrderID)); err != nil {
+	if err = cmp.Or(err, inputrules.ID.Optional("orderId", trial.OrderID)); err != nil {
 		return result, err
 	}
 	trial.Type = cmp.Or(trial.Type, orders)
 	offered, found := shop.connector.Stream(trial.Type)
 	if !found {
-		return result, form.Bad("type is %.48q, which the connector does not offer", trial.Type)
+		return result, validate.Errorf("type is %.48q, which the connector does not offer", trial.Type)
 	}
 	session, err := s.session(ctx, tenant, shop)
 	if err != nil {

@@ -18,7 +18,7 @@ type Vault struct {
 }
 
 // FullName is what the secret is called in Secrets Manager. The name must have
-// passed form.Secret.
+// passed inputrules.Secret.
 func (v Vault) FullName(tenant, name string) string {
 	if tenant == "" {
 		return v.Prefix + "/default/" + name

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/pkg/codegen"
 )
@@ -14,7 +15,7 @@ const maxIDBytes = 1024
 
 func (e *Engine) find(ctx context.Context, tenant, id string) (*rowstore.Row[stored], error) {
 	if id == "" {
-		return nil, codegen.ErrBadRequest.Errorf("id is required")
+		return nil, validate.Errorf("id is required")
 	} else if len(id) > maxIDBytes {
 		return nil, notFound(id)
 	}
@@ -44,7 +45,7 @@ func (e *Engine) Page(ctx context.Context, tenant string, state State, group str
 		}
 	}
 	if listing.Names == nil {
-		return rowstore.Page[Task]{}, codegen.ErrBadRequest.Errorf("state is %.32q; it must be %s, %s, %s or %s", state, Pending, Parked, Done, Closed)
+		return rowstore.Page[Task]{}, validate.Errorf("state is %.32q; it must be %s, %s, %s or %s", state, Pending, Parked, Done, Closed)
 	}
 	page, err := rowstore.Newest[stored](ctx, e.Table, listing, paging)
 	return rowstore.Convert(page, func(s *stored) Task { return s.Task }), err

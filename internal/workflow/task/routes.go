@@ -8,8 +8,9 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/api/wire"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -36,14 +37,14 @@ func (e *Engine) API(own map[string]api.Handler) (*api.API, error) {
 			return e.Retry(ctx, c.Tenant(), choice.ID, c.Caller())
 		}),
 		w.CloseTaskPath(): WithBody(func(ctx context.Context, c api.Call, choice Choice) (any, error) {
-			if err := form.Remark.Check("reason", choice.Reason); err != nil {
+			if err := inputrules.Remark.Check("reason", choice.Reason); err != nil {
 				return nil, err
 			}
 			return e.Close(ctx, c.Tenant(), choice.ID, c.Caller(), choice.Reason)
 		}),
 	}
 	maps.Copy(handlers, own)
-	return api.Mount(e.Log, w.Routes(), inAPITerms(handlers), inAPITerms(map[string]api.Handler{
+	return api.Mount(e.Log, w.Routes(), withErrorCodes(handlers), withErrorCodes(map[string]api.Handler{
 		workflowapi.ScanAction: WithBody(func(ctx context.Context, _ api.Call, round Round) (any, error) { return e.Scan(ctx, round) }),
 		workflowapi.WorkAction: WithBody(func(ctx context.Context, _ api.Call, request WorkRequest) (any, error) { return e.Work(ctx, request) }),
 	}))
@@ -64,30 +65,40 @@ func WithBody[T any](handle func(context.Context, api.Call, T) (any, error)) api
 func Paged(handle func(context.Context, api.Call, rowstore.Paging) (any, error)) api.Handler {
 	return func(ctx context.Context, c api.Call) (any, error) {
 		limit, err := c.Integer("limit", 1, wire.MaxPageSize, defaultLimit)
-		if err = cmp.Or(err, form.ID.Optional("cursor", c.Query("cursor"))); err != nil {
+		if err = cmp.Or(err, inputrules.ID.Optional("cursor", c.Query("cursor"))); err != nil {
 			return nil, err
 		}
 		return handle(ctx, c, rowstore.Paging{Cursor: c.Query("cursor"), Limit: limit})
 	}
 }
 
-// inAPITerms gives each failure one of the API's error codes.
-func inAPITerms(handlers map[string]api.Handler) map[string]api.Handler {
+// withErrorCodes makes every handler fail with one of the API's error codes.
+func withErrorCodes(handlers map[string]api.Handler) map[string]api.Handler {
 	for name, handle := range handlers {
 		handlers[name] = func(ctx context.Context, c api.Call) (any, error) {
 			result, err := handle(ctx, c)
-			if _, worded := errors.AsType[*codegen.Error](err); err == nil || worded {
-				return result, err
+			if err != nil {
+				return nil, apiError(err)
 			}
-			switch failed := failure.Of(err); {
-			case failed.Cause == failure.Internal:
-				return nil, cmp.Or(failed.Detail, err)
-			case failed.Class == failure.Permanent:
-				return nil, form.Bad("%s", failed.Reason)
-			default:
-				return nil, &codegen.Error{Code: codegen.ErrUnavailable, Message: failed.Reason + "; it is safe to try again", Cause: failed.Detail}
-			}
+			return result, nil
 		}
 	}
 	return handlers
+}
+
+func apiError(err error) error {
+	_, hasCode := errors.AsType[*codegen.Error](err)
+	_, isBadInput := errors.AsType[*validate.Error](err)
+	if hasCode || isBadInput {
+		return err
+	}
+	switch failed := failure.Of(err); {
+	case failed.Cause == failure.Internal:
+		return cmp.Or(failed.Detail, err)
+	case failed.Class == failure.Permanent:
+		return codegen.ErrBadRequest.Errorf("%s", failed.Reason)
+	default:
+		message := failed.Reason + "; it is safe to try again"
+		return &codegen.Error{Code: codegen.ErrUnavailable, Message: message, Cause: failed.Detail}
+	}
 }

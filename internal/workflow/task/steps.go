@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
-	"github.com/codegen/codegen/pkg/codegen"
 )
 
 const (
@@ -53,7 +53,7 @@ func FirstRound(queue Queue, every time.Duration) Round {
 
 func (q Queue) check() error {
 	if q != New && q != Retries {
-		return codegen.ErrBadRequest.Errorf("queue is %.32q; it must be %s or %s", q, New, Retries)
+		return validate.Errorf("queue is %.32q; it must be %s or %s", q, New, Retries)
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (e *Engine) Work(ctx context.Context, request WorkRequest) (unfinished bool
 		return false, err
 	}
 	if request.Lane < 0 || request.Lane >= Lanes {
-		return false, codegen.ErrBadRequest.Errorf("lane is %d; it must be from 0 to %d", request.Lane, Lanes-1)
+		return false, validate.Errorf("lane is %d; it must be from 0 to %d", request.Lane, Lanes-1)
 	}
 	boxEnd := time.Now().Add(timeBox)
 	// resting holds the groups that were throttled, whose other tasks are left unread.

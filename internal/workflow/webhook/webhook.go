@@ -15,9 +15,10 @@ import (
 	"time"
 
 	"github.com/codegen/codegen/internal/api/wire"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/network/outbound"
-	"github.com/codegen/codegen/internal/workflow/form"
+	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/secrets"
 )
 
@@ -50,9 +51,9 @@ func (s Sender) Check(ctx context.Context, tenant string, target *Target) error 
 		return nil
 	}
 	if _, err := outbound.ParseURL(target.URL, s.Local); err != nil {
-		return form.Bad("webhook.url %v", err)
+		return validate.Errorf("webhook.url %v", err)
 	}
-	if err := form.Secret.Check("webhook.secret", target.Secret); err != nil {
+	if err := inputrules.Secret.Check("webhook.secret", target.Secret); err != nil {
 		return err
 	}
 	_, err := s.Vault.Read(ctx, tenant, target.Secret)
