@@ -11,6 +11,7 @@ import (
 	"github.com/codegen/codegen/infra/cdk"
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
 	"github.com/codegen/codegen/infra/cdk/stack"
+	"github.com/codegen/codegen/internal/envname"
 )
 
 func TestTheTimeZoneIsRequired(t *testing.T) {
@@ -70,6 +71,15 @@ func TestMistakesAreExplained(t *testing.T) {
 		_, err := stack.New(newApp(t, with(defaults, mistake)))
 		expectWithin(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestANullSettingKeepsItsDefault(t *testing.T) {
+	stage := settings{"billing": true, "billingDelay": nil, "logRetentionDays": nil}
+	prod := synthesize(t, with(defaults, settings{"stages": settings{"prod": stage}}))
+	_, billing := prod.function(t, lambdabuild.Billing)
+	expectWithin(t, billing.text("Environment"), envname.BillingDelay+`":"5m0s"`)
+	_, logs := prod.only(t, "Logs::LogGroup", "ServiceGenerateLogs")
+	expect(t, logs, map[string]string{"RetentionInDays": "30"})
 }
 
 func TestTheDocumentedSettingsApplyToTheirStageAndYieldToFlags(t *testing.T) {

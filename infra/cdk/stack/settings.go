@@ -180,6 +180,10 @@ func (s *settings) set(name string, value any) error {
 
 // decode takes a JSON value from cdk.json, or the text of a -c flag.
 func decode(value, field any) error {
+	// Unmarshal would set the field to zero, but null means the default.
+	if value == nil {
+		return nil
+	}
 	if text, isText := value.(string); isText {
 		switch field.(type) {
 		case *string, encoding.TextUnmarshaler:

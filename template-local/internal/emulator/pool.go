@@ -72,7 +72,7 @@ func (p *Pool) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 			return nil, err
 		}
 		status, body, err := c.post(ctx, payload)
-		if err == nil && status == http.StatusOK && jsontext.Value(body).IsValid() {
+		if err == nil && status == http.StatusOK && IsJSON(body) {
 			p.release(c)
 			return outcome(body)
 		}
@@ -86,6 +86,12 @@ func (p *Pool) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 			return nil, &FunctionError{"Runtime.ExitError", "the function's process ended without a result"}
 		}
 	}
+}
+
+// IsJSON checks only the syntax of a payload or a result. Repeated names and
+// invalid UTF-8 are left for whoever decodes it to refuse.
+func IsJSON(text []byte) bool {
+	return jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // outcome goes by the shape of the body, since the emulator answers 200 with no

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"io"
@@ -86,7 +87,7 @@ func (i integration) Invoke(ctx context.Context, payload []byte) ([]byte, error)
 	request.RouteKey, request.AccountID, request.DomainName = i.routeKey, assembly.Account, event.Headers["host"]
 	request.RequestID, request.TimeEpoch = rand.Text()[:16], time.Now().UnixMilli()
 	request.HTTP.Path, request.HTTP.SourceIP, request.HTTP.UserAgent = event.RawPath, "127.0.0.1", event.Headers["user-agent"]
-	payload, err := json.Marshal(event)
+	payload, err := json.Marshal(event, json.Deterministic(true))
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,8 @@ func refuse(w http.ResponseWriter, status int, message string) {
 }
 
 func reply(w http.ResponseWriter, status int, body any) {
-	text, _ := json.Marshal(body) // Every body is made of strings.
+	// Every body is made of strings, which always encode once invalid UTF-8 is replaced.
+	text, _ := json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(text)

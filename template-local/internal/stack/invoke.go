@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +36,7 @@ func (s *Stack) serveInvoke(w http.ResponseWriter, r *http.Request, name string)
 	if len(payload) == 0 {
 		payload = []byte("{}")
 	}
-	if err != nil || !jsontext.Value(payload).IsValid() {
+	if err != nil || !emulator.IsJSON(payload) {
 		refuseAs(w, http.StatusBadRequest, "InvalidRequestContentException", "Could not parse request body into json")
 		return
 	}

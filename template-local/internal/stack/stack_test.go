@@ -63,12 +63,20 @@ func TestInvokeAPI(t *testing.T) {
 
 	want(t, r.Do(t, invoke("other"), "{}"), 404, "[generate rules]")
 	want(t, r.Do(t, invoke(generate), "{"), 400, "json")
+	// These are well formed, so it is the function that refuses them.
+	for _, payload := range []string{rule.Request(`"ruleCode":"B"`), "{\"ruleCode\":\"\xb6\xa9\"}"} {
+		want(t, r.Do(t, invoke(generate), payload), 200, `"errorType":"BAD_REQUEST"`)
+	}
 	want(t, r.Do(t, invoke(generate), rule.Request(), "X-Amz-Invocation-Type: Event"), 400, "RequestResponse")
 }
 
 func TestSecretsAreFiles(t *testing.T) {
 	r := start(t, template, nil)
-	if err := os.CopyFS(r.secrets, fstest.MapFS{"codegen/prod/default/erp": {Data: []byte("s3cret")}}); err != nil {
+	files := fstest.MapFS{
+		"codegen/prod/default/erp":    {Data: []byte("s3cret")},
+		"codegen/prod/default/latin1": {Data: []byte("caf\xe9")},
+	}
+	if err := os.CopyFS(r.secrets, files); err != nil {
 		t.Fatal(err)
 	}
 	client := secretsmanager.New(secretsmanager.Options{BaseEndpoint: &r.URL, Region: assembly.Region})
@@ -78,7 +86,11 @@ func TestSecretsAreFiles(t *testing.T) {
 	if got := *must(read("codegen/prod/default/erp"))(t).SecretString; got != "s3cret" {
 		t.Errorf("got %q", got)
 	}
-	for _, name := range []string{"codegen/prod/default/other", "codegen/prod", "../" + filepath.Base(r.secrets) + "/codegen/prod/default/erp"} {
+	if got := must(read("codegen/prod/default/latin1"))(t).SecretString; got == nil || *got != "caf\uFFFD" {
+		t.Error("a secret that is not UTF-8 should come with a replacement character")
+	}
+	outside := "../" + filepath.Base(r.secrets) + "/codegen/prod/default/erp"
+	for _, name := range []string{"codegen/prod/default/other", "codegen/prod", outside} {
 		if _, err := read(name); !errors.As(err, new(*types.ResourceNotFoundException)) {
 			t.Errorf("%s: got %v, want it not found", name, err)
 		}
