@@ -60,9 +60,14 @@ func TestItemSize(t *testing.T) {
 }
 
 func TestMeterBillsTheLargerSize(t *testing.T) {
-	m := newMeter()
+	m := newWriteMeter()
 	update := func(reply string) {
-		m.observe(dynamoproxy.Call{Operation: "UpdateItem", Partition: "C#", Request: []byte(`{"Key":{"sk":{"S":"a"}}}`), Reply: []byte(reply)})
+		m.observe(dynamoproxy.Call{
+			Operation: "UpdateItem",
+			Partition: "C#",
+			Request:   []byte(`{"Key":{"sk":{"S":"a"}}}`),
+			Reply:     []byte(reply),
+		})
 	}
 	sized := func(bytes int) string {
 		return fmt.Sprintf(`{"Attributes":{"v":{"S":%q}}}`, strings.Repeat("x", bytes-1))
@@ -70,7 +75,7 @@ func TestMeterBillsTheLargerSize(t *testing.T) {
 	update(sized(1024))
 	update(sized(1025))
 	update(`{}`)
-	if got, want := m.read(), (reading{writeUnits: 1 + 2 + 2, largestCounter: 1025}); got != want {
+	if got, want := m.read(), (meterReading{writeUnits: 1 + 2 + 2, largestCounter: 1025}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"syscall"
 )
 
-// group is rows that are measured together. Each has a file of its own.
+// group is rows that are measured together. Each is in the files named measure_*.go.
 type group struct {
 	name    string
 	measure func(context.Context) ([]row, error)

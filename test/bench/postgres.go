@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	gaplessTable  = "CREATE TABLE counter (name text PRIMARY KEY, n bigint NOT NULL); INSERT INTO counter VALUES ('invoice', 0)"
+	gaplessTable = "CREATE TABLE counter (name text PRIMARY KEY, n bigint NOT NULL); " +
+		"INSERT INTO counter VALUES ('invoice', 0)"
 	gaplessUpdate = "UPDATE counter SET n = n + 1 WHERE name = 'invoice' RETURNING n;"
 	nobody        = 65534
 )
 
-// postgres is a cluster of its own, on loopback.
+// postgres is a temporary PostgreSQL cluster on loopback.
 type postgres struct{ programs, directory, port, password string }
 
 // findPostgres returns the directory of the programs, which Debian keeps off PATH.
@@ -34,9 +35,9 @@ func findPostgres() (string, error) {
 	return filepath.Dir(initdb), err
 }
 
-// startPostgres returns a contender that takes gapless numbers from one row.
-func startPostgres(ctx context.Context, shop *workshop, programs string, clients int) (contender, error) {
-	directory, directoryErr := shop.directory()
+// startPostgres returns a sampler that takes gapless numbers from one row.
+func startPostgres(ctx context.Context, owned *resources, programs string, clients int) (sampler, error) {
+	directory, directoryErr := owned.directory()
 	port, portErr := freePort()
 	if err := cmp.Or(directoryErr, portErr); err != nil {
 		return nil, err
@@ -45,8 +46,9 @@ func startPostgres(ctx context.Context, shop *workshop, programs string, clients
 	if err := p.create(ctx); err != nil {
 		return nil, err
 	}
-	server := p.command(ctx, "postgres", "-D", "data", "-h", loopback, "-p", port, "-k", "", "-c", "fsync=on", "-c", "synchronous_commit=on")
-	err := shop.serve(server, func() error {
+	server := p.command(ctx, "postgres", "-D", "data", "-h", loopback, "-p", port, "-k", "",
+		"-c", "fsync=on", "-c", "synchronous_commit=on")
+	err := owned.serve(server, func() error {
 		_, err := p.query(ctx, gaplessTable)
 		return err
 	})
@@ -78,12 +80,14 @@ func (p postgres) create(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err := outputOf(p.command(ctx, "initdb", "--pgdata=data", "--username=bench", "--pwfile=password", "--auth=scram-sha-256"))
+	_, err := outputOf(p.command(ctx, "initdb",
+		"--pgdata=data", "--username=bench", "--pwfile=password", "--auth=scram-sha-256"))
 	return err
 }
 
 func (p postgres) send(ctx context.Context, clients int) (replies int64, perSecond float64, err error) {
-	output, err := outputOf(p.command(ctx, "pgbench", "--no-vacuum", "--protocol=prepared", "--file=update.sql", "--time=1", "--client="+strconv.Itoa(clients)))
+	output, err := outputOf(p.command(ctx, "pgbench", "--no-vacuum", "--protocol=prepared", "--file=update.sql",
+		"--time=1", "--client="+strconv.Itoa(clients)))
 	if err != nil {
 		return 0, 0, err
 	}
@@ -98,7 +102,8 @@ func (p postgres) query(ctx context.Context, sql string) (string, error) {
 func (p postgres) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	command := isolated(ctx, filepath.Join(p.programs, program), args...)
 	command.Dir = p.directory
-	command.Env = append(command.Env, "PGHOST="+loopback, "PGPORT="+p.port, "PGUSER=bench", "PGPASSWORD="+p.password, "PGDATABASE=postgres")
+	command.Env = append(command.Env,
+		"PGHOST="+loopback, "PGPORT="+p.port, "PGUSER=bench", "PGPASSWORD="+p.password, "PGDATABASE=postgres")
 	// PostgreSQL refuses to run as root.
 	if os.Geteuid() == 0 {
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}

@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// redisTurn is the requests in a turn, since redis-benchmark takes no duration.
-const redisTurn = 40_000
+// redisRequests is the number of requests in a sample, since redis-benchmark takes no duration.
+const redisRequests = 40_000
 
-// startRedis returns a contender that increments one key, synced before each reply.
-func startRedis(ctx context.Context, shop *workshop, clients int) (contender, error) {
-	directory, directoryErr := shop.directory()
+// startRedis returns a sampler that increments one key, synced before each reply.
+func startRedis(ctx context.Context, owned *resources, clients int) (sampler, error) {
+	directory, directoryErr := owned.directory()
 	port, portErr := freePort()
 	if err := cmp.Or(directoryErr, portErr); err != nil {
 		return nil, err
@@ -25,7 +25,8 @@ func startRedis(ctx context.Context, shop *workshop, clients int) (contender, er
 		"--appendonly", "yes", "--appendfsync", "always", "--save", "")
 
 	return func() (perSecond float64, err error) {
-		output, err := call("redis-benchmark", "--csv", "-c", strconv.Itoa(clients), "-n", strconv.Itoa(redisTurn), "INCR", "invoice")
+		output, err := call("redis-benchmark",
+			"--csv", "-c", strconv.Itoa(clients), "-n", strconv.Itoa(redisRequests), "INCR", "invoice")
 		if err != nil {
 			return 0, err
 		}
@@ -33,9 +34,9 @@ func startRedis(ctx context.Context, shop *workshop, clients int) (contender, er
 			return 0, err
 		}
 		counted, err := call("redis-cli", "GETDEL", "invoice")
-		if err == nil && counted != strconv.Itoa(redisTurn) {
-			err = fmt.Errorf("the Redis key counted %s for %d replies", counted, redisTurn)
+		if err == nil && counted != strconv.Itoa(redisRequests) {
+			err = fmt.Errorf("the Redis key counted %s for %d replies", counted, redisRequests)
 		}
 		return perSecond, err
-	}, shop.serve(server, listening(port))
+	}, owned.serve(server, listening(port))
 }

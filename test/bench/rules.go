@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/codegen/codegen/internal/testkit/ruletest"
@@ -17,7 +15,8 @@ var (
 )
 
 func dailyRule(code, prefix string, strategy codegen.Strategy) codegen.Rule {
-	return ruletest.Rule(code, strategy, ruletest.Text(prefix), ruletest.Date("yyyyMMdd"), ruletest.Sequence(10, codegen.Day))
+	return ruletest.Rule(code, strategy,
+		ruletest.Text(prefix), ruletest.Date("yyyyMMdd"), ruletest.Sequence(10, codegen.Day))
 }
 
 // newGenerator returns a cold generator. A nil clock means the real one.
@@ -37,36 +36,4 @@ func withRules(ctx context.Context, store codegen.Store) (*codegen.Generator, er
 		}
 	}
 	return generator, nil
-}
-
-// traffic is a kind of request.
-type traffic struct {
-	name     string
-	ruleCode string
-	keyed    bool
-}
-
-var (
-	leasedTraffic = traffic{"leased", leasedRule.RuleCode, false}
-	strictTraffic = traffic{"strict", strictRule.RuleCode, false}
-	keyedTraffic  = traffic{"strict with a key", strictRule.RuleCode, true}
-)
-
-var keysUsed atomic.Int64
-
-// request never repeats a key, so that no row measures replays.
-func (t traffic) request() codegen.Request {
-	request := codegen.Request{RuleCode: t.ruleCode}
-	if t.keyed {
-		request.IdempotencyKey = "order-" + strconv.FormatInt(keysUsed.Add(1), 10)
-	}
-	return request
-}
-
-// on returns an operation that takes one code.
-func (t traffic) on(ctx context.Context, generator *codegen.Generator) func() error {
-	return func() error {
-		_, err := generator.Generate(ctx, t.request())
-		return err
-	}
 }

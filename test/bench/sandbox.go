@@ -18,8 +18,10 @@ import (
 var thisHost = lambdabuild.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH}
 
 // buildFunction compiles a function as a deployment does.
-func buildFunction(ctx context.Context, shop *workshop, pkg string, platform lambdabuild.Platform) (binary string, err error) {
-	directory, err := shop.directory()
+func buildFunction(
+	ctx context.Context, owned *resources, pkg string, platform lambdabuild.Platform,
+) (binary string, err error) {
+	directory, err := owned.directory()
 	if err != nil {
 		return "", err
 	}
@@ -33,9 +35,9 @@ type sandbox struct {
 	proc string
 }
 
-func startSandbox(ctx context.Context, shop *workshop, binary string, table meteredTable) (sandbox, error) {
+func startSandbox(ctx context.Context, owned *resources, binary string, table meteredTable) (sandbox, error) {
 	lambda := functiontest.NewRuntime()
-	shop.cleanups = append(shop.cleanups, lambda.Close)
+	owned.onClose(lambda.Close)
 	process := isolated(ctx, binary)
 	process.Env = append(dynamotest.Env(), lambda.Env(), "AWS_ENDPOINT_URL_DYNAMODB="+table.proxy.URL,
 		envname.Table+"="+table.name, envname.TimeZone+"=UTC")
@@ -44,7 +46,7 @@ func startSandbox(ctx context.Context, shop *workshop, binary string, table mete
 	if err := process.Start(); err != nil {
 		return sandbox{}, err
 	}
-	shop.cleanups = append(shop.cleanups, func() {
+	owned.onClose(func() {
 		_ = process.Process.Kill()
 		_ = process.Wait()
 	})

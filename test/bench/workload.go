@@ -18,9 +18,10 @@ import (
 // workload is what the benchmark must know of a workflow to measure it.
 type workload struct {
 	name string
-	// deploy builds the workflow on a rig. Nothing but its result may hold the workflow.
+	// deploy builds the workflow on a rig. Only its result may refer to the
+	// workflow, so that dropping the result frees its memory.
 	deploy func(*workflowtest.Rig) (*workflowtest.Function, error)
-	// prepare has so many orders wait for the next tick. The rule strictRule exists.
+	// prepare submits the orders, which then wait for the next tick. strictRule already exists.
 	prepare func(ctx context.Context, w *workflow, orders int) error
 	// documents is how many numbers an order takes from strictRule.
 	documents int
@@ -31,13 +32,15 @@ type workload struct {
 type workflow struct {
 	*workflowtest.Rig
 	function *workflowtest.Function
-	// cleanup is for what prepare starts.
+	// cleanup stops what prepare started.
 	cleanup func()
 	numbers int
 }
 
 // start keeps the rows and the generator's data in memory, unless table and store say where.
-func (l workload) start(ctx context.Context, orders int, table rowstore.Table, store codegen.Store) (*workflow, error) {
+func (l workload) start(
+	ctx context.Context, orders int, table rowstore.Table, store codegen.Store,
+) (*workflow, error) {
 	rig, err := workflowtest.New(store)
 	if err != nil {
 		return nil, err
@@ -87,7 +90,7 @@ func (w *workflow) finish(ctx context.Context) (transitions int, _ error) {
 	}
 }
 
-// statesOf counts Scan and Choice, and then either Map and a Work for each lane, or the end.
+// statesOf counts a round's states: Scan, Choice, and then either Done, or Map with a Work for each lane.
 func statesOf(round task.Round) int { return 3 + len(round.Lanes) }
 
 // check fails unless every order has its numbers, and nothing went wrong.

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"encoding/json/v2"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -34,11 +33,11 @@ const (
 	randomKeys      keyOrder = "random"
 )
 
-// wrk sends loads. It is the path of its script.
+// wrk runs the HTTP load generator of that name. Its value is the path of its script.
 type wrk string
 
-func newWrk(shop *workshop) (wrk, error) {
-	directory, err := shop.directory()
+func newWrk(owned *resources) (wrk, error) {
+	directory, err := owned.directory()
 	if err != nil {
 		return "", err
 	}
@@ -73,5 +72,3 @@ func (w wrk) send(ctx context.Context, port string, l load) (replies int64, perS
 	}
 	return replies, float64(replies) / float64(microseconds) * 1e6, nil
 }
-
-func urlOf(port string) string { return "http://" + net.JoinHostPort(loopback, port) }

@@ -23,14 +23,16 @@ func main() {
 		log.Fatal(err)
 	}
 	client := dynamodb.NewFromConfig(settings)
-	lambda.Start(func(ctx context.Context, _ events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
+	type request = events.APIGatewayV2HTTPRequest
+	lambda.Start(func(ctx context.Context, _ request) (events.APIGatewayV2HTTPResponse, error) {
 		// The key's names are spelled out, since importing the store would slow the start.
 		name := &types.AttributeValueMemberS{Value: "baseline"}
+		one := &types.AttributeValueMemberN{Value: "1"}
 		updated, err := client.UpdateItem(ctx, &dynamodb.UpdateItemInput{
 			TableName:                 new(os.Getenv(envname.Table)),
 			Key:                       map[string]types.AttributeValue{"pk": name, "sk": name},
 			UpdateExpression:          new("ADD n :one"),
-			ExpressionAttributeValues: map[string]types.AttributeValue{":one": &types.AttributeValueMemberN{Value: "1"}},
+			ExpressionAttributeValues: map[string]types.AttributeValue{":one": one},
 			ReturnValues:              types.ReturnValueUpdatedNew,
 		})
 		if err != nil {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/codegen/codegen/internal/store/memstore"
-	"github.com/codegen/codegen/internal/testkit/faultstore"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
@@ -23,9 +22,9 @@ const (
 
 func measureContention(ctx context.Context) ([]row, error) {
 	rows, err := withMeteredTable(ctx, func(table meteredTable) ([]row, error) {
-		store := distant(table.direct, nil)
-		ours, oursErr := contend(16, separateGenerators(ctx, store, strictTraffic))
-		theirs, theirsErr := contend(16, readThenWrite(ctx, store, 1))
+		store := withLatency(table.direct, nil)
+		ours, oursErr := contendedRate(16, separateGenerators(ctx, store, strictTraffic))
+		theirs, theirsErr := contendedRate(16, readThenWrite(ctx, store, 1))
 		return []row{{
 			what: "DynamoDB + 5 ms, strict, 16 generators (baseline: read, conditional write)",
 			ours: ours, unit: "/s", baseline: theirs, target: atLeast(3),
@@ -40,33 +39,39 @@ func measureContention(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	for _, callers := range []int{16, 64} {
-		limited := func() codegen.Store { return distant(memory, &itemLimit{}) }
-		ours, oursErr := contend(callers, separateGenerators(ctx, limited(), keyedTraffic))
-		twoPhases, twoErr := contend(callers, readThenWrite(ctx, limited(), 2))
-		onePhase, oneErr := contend(callers, readThenWrite(ctx, limited(), 1))
+		limited := func() codegen.Store { return withLatency(memory, &itemLimit{}) }
+		ours, oursErr := contendedRate(callers, separateGenerators(ctx, limited(), keyedTraffic))
+		twoPhases, twoErr := contendedRate(callers, readThenWrite(ctx, limited(), 2))
+		onePhase, oneErr := contendedRate(callers, readThenWrite(ctx, limited(), 1))
 		if err := errors.Join(oursErr, twoErr, oneErr); err != nil {
 			return nil, err
 		}
 		what := fmt.Sprintf("Simulated, strict with a key, %d generators", callers)
 		rows = append(rows,
 			row{what: what, ours: ours, unit: "/s", target: atLeast(800)},
-			row{what: what + " (baseline: read, transaction)", ours: ours, unit: "/s", baseline: twoPhases, target: atLeast(8)},
-			row{what: what + " (baseline: the same, as quick as one write)", ours: ours, unit: "/s", baseline: onePhase})
+			row{
+				what: what + " (baseline: read, transaction)",
+				ours: ours, unit: "/s", baseline: twoPhases, target: atLeast(8),
+			},
+			row{
+				what: what + " (baseline: the same, as quick as one write)",
+				ours: ours, unit: "/s", baseline: onePhase,
+			})
 	}
 
-	generator, err := newGenerator(distant(memory, &itemLimit{}), nil)
+	generator, err := newGenerator(withLatency(memory, &itemLimit{}), nil)
 	if err != nil {
 		return nil, err
 	}
-	shared, err := contend(64, func() (func() error, error) { return strictTraffic.on(ctx, generator), nil })
+	shared, err := contendedRate(64, func() (func() error, error) { return strictTraffic.on(ctx, generator), nil })
 	return append(rows, row{
 		what: "Simulated, strict, 64 callers in one process (baseline: the item's limit)",
 		ours: shared, unit: "/s", baseline: itemWritesPerSecond, target: atLeast(3),
 	}), err
 }
 
-// contend counts the numbers that callers get within a fixed time, after a warm-up.
-func contend(callers int, newCaller func() (take func() error, err error)) (perSecond float64, err error) {
+// contendedRate counts the numbers that callers get within a fixed time, after a warm-up.
+func contendedRate(callers int, newCaller func() (take func() error, err error)) (perSecond float64, err error) {
 	var taken atomic.Int64
 	var over atomic.Bool
 	var running sync.WaitGroup
@@ -127,12 +132,14 @@ func readThenWrite(ctx context.Context, store codegen.Store, phases int64) func(
 			}
 			step, _ := strconv.ParseInt(string(value), 10, 64) // 0 if absent
 			committed := step - step%phases
-			if err = write(committed + 1); errors.Is(err, driver.ErrConditionFailed) || errors.Is(err, driver.ErrTransient) {
+			err = write(committed + 1)
+			if errors.Is(err, driver.ErrConditionFailed) || errors.Is(err, driver.ErrTransient) {
 				losses++
 				time.Sleep(rand.N(min(2*time.Millisecond<<min(losses, 10), 200*time.Millisecond)))
 				return errLostRace
 			}
-			for losses = 0; phases == 2; {
+			losses = 0
+			for phases == 2 {
 				if err = write(committed + 2); !errors.Is(err, driver.ErrTransient) {
 					break
 				}
@@ -140,50 +147,4 @@ func readThenWrite(ctx context.Context, store codegen.Store, phases int64) func(
 			return err
 		}, nil
 	}
-}
-
-// distant adds latency to each call, half on the way there, and applies any limit.
-func distant(store codegen.Store, limit *itemLimit) codegen.Store {
-	return faultstore.Store{Inner: store, Intercept: func(_ context.Context, call faultstore.Call) error {
-		arrives := time.Now().Add(addedLatency / 2)
-		time.Sleep(addedLatency / 2)
-		// A sleep overshoots, so the way back makes up for it.
-		back := addedLatency/2 - time.Since(arrives)
-		defer time.Sleep(back)
-		if limit != nil && call.Writes() && !limit.admits(call.Key) {
-			return driver.ErrTransient
-		}
-		return call.Apply()
-	}}
-}
-
-const (
-	itemWritesPerSecond = 1000
-	// itemBurst is small, so that the limit holds over any 50 ms and not only on average.
-	itemBurst = 50 * time.Millisecond
-)
-
-// itemLimit throttles each item as DynamoDB does. A write is billed whether or
-// not its condition holds; a throttled one is not.
-type itemLimit struct {
-	mu sync.Mutex
-	// paidUntil is when each item's units will have been earned back.
-	paidUntil map[driver.Key]time.Time
-}
-
-func (l *itemLimit) admits(key driver.Key) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now, paid := time.Now(), l.paidUntil[key]
-	if paid.Before(now) {
-		paid = now
-	}
-	if paid = paid.Add(time.Second / itemWritesPerSecond); paid.Sub(now) > itemBurst {
-		return false
-	}
-	if l.paidUntil == nil {
-		l.paidUntil = map[driver.Key]time.Time{}
-	}
-	l.paidUntil[key] = paid
-	return true
 }

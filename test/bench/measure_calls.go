@@ -5,7 +5,7 @@ import "context"
 const strictNumbers = 3000
 
 // measureCalls counts all that one caller's process sends from a cold start:
-// reading the rule, creating the counter, folds and rule checks.
+// reading the rule, creating the counter, compactions and rule checks.
 func measureCalls(ctx context.Context) (rows []row, err error) {
 	for _, budget := range []struct {
 		traffic
@@ -18,7 +18,10 @@ func measureCalls(ctx context.Context) (rows []row, err error) {
 			return []row{
 				{what: what + "calls per number", ours: float64(calls) / strictNumbers, target: atMost(budget.calls)},
 				{what: what + "write units per number", ours: float64(billed.writeUnits) / strictNumbers},
-				{what: what + "largest counter item", ours: float64(billed.largestCounter), unit: " B", target: below(writeUnitBytes)},
+				{
+					what: what + "largest counter item",
+					ours: float64(billed.largestCounter), unit: " B", target: below(writeUnitBytes),
+				},
 			}, err
 		})
 		if err != nil {

@@ -16,47 +16,55 @@ import (
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// world is a service of one size.
-type world struct {
+// sizedService is a service that holds size rules, counters, keys or tenants.
+type sizedService struct {
 	size      int
 	reads     *readCounter
 	generator *codegen.Generator
-	service   *api.API
-	tenantOf  func(turn int) string
+	api       *api.API
+	tenantOf  func(sample int) string
 
 	binary, url, directory string
 }
 
-func newWorld(shop *workshop, embedded bool, size int, binary string) (w *world, err error) {
-	w = &world{size: size, reads: &readCounter{Store: memstore.New()}, tenantOf: func(int) string { return "" }, binary: binary}
-	if w.directory, err = shop.directory(); err != nil {
+func newSizedService(owned *resources, embedded bool, size int, binary string) (s *sizedService, err error) {
+	s = &sizedService{
+		size:     size,
+		reads:    &readCounter{Store: memstore.New()},
+		tenantOf: func(int) string { return "" },
+		binary:   binary,
+	}
+	if s.directory, err = owned.directory(); err != nil {
 		return nil, err
 	}
 	if embedded {
-		file, err := boltstore.Open(w.directory)
+		file, err := boltstore.Open(s.directory)
 		if err != nil {
 			return nil, err
 		}
-		w.reads.Store, shop.cleanups = file, append(shop.cleanups, func() { _ = file.Close() })
+		s.reads.Store = file
+		owned.onClose(func() { _ = file.Close() })
 	}
-	if w.generator, err = newGenerator(w.reads, nil); err != nil {
+	if s.generator, err = newGenerator(s.reads, nil); err != nil {
 		return nil, err
 	}
-	w.service = api.New(w.generator, slog.Default(), api.RightGenerate, api.RightManage)
-	listening := httptest.NewServer(server.NewHandler(w.service, "").WithBackup(w.reads.Store, slog.New(slog.DiscardHandler)))
-	w.url, shop.cleanups = listening.URL, append(shop.cleanups, listening.Close)
-	return w, nil
+	s.api = api.New(s.generator, slog.Default(), api.RightGenerate, api.RightManage)
+	handler := server.NewHandler(s.api, "").WithBackup(s.reads.Store, slog.New(slog.DiscardHandler))
+	listening := httptest.NewServer(handler)
+	owned.onClose(listening.Close)
+	s.url = listening.URL
+	return s, nil
 }
 
-// pick spreads a probe's turns over all the world's items, and repeats none.
-func (w *world) pick(turn int) int { return turn * (w.size / maxProbeTurns) }
+// pick returns a different item for each sample, spread over the whole service.
+func (s *sizedService) pick(sample int) int { return sample * (s.size / maxProbeSamples) }
 
-// each has so many callers share the world's items.
-func (w *world) each(callers int, do func(item int) error) error {
+// each calls do for every item, from the given number of goroutines.
+func (s *sizedService) each(callers int, do func(item int) error) error {
 	var filling errgroup.Group
 	for caller := range callers {
 		filling.Go(func() (err error) {
-			for item := caller; item < w.size && err == nil; item += callers {
+			for item := caller; item < s.size && err == nil; item += callers {
 				err = do(item)
 			}
 			return err

@@ -22,7 +22,7 @@ type meteredTable struct {
 	// store goes through the proxy.
 	store codegen.Store
 	proxy *dynamoproxy.Proxy
-	meter *meter
+	meter *writeMeter
 }
 
 func withMeteredTable(ctx context.Context, use func(meteredTable) ([]row, error)) ([]row, error) {
@@ -36,10 +36,10 @@ func withMeteredTable(ctx context.Context, use func(meteredTable) ([]row, error)
 	if err := direct.CreateTable(ctx); err != nil {
 		return nil, err
 	}
-	// A server named by DYNAMODB_ENDPOINT outlives the run. A leftover harms no other.
+	// A server named by DYNAMODB_ENDPOINT outlives the run. A leftover table harms no later run.
 	defer func() { _, _ = client.DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: &name}) }()
 
-	table := meteredTable{endpoint: endpoint, name: name, direct: direct, meter: newMeter()}
+	table := meteredTable{endpoint: endpoint, name: name, direct: direct, meter: newWriteMeter()}
 	if table.admin, err = withRules(ctx, direct); err != nil {
 		return nil, err
 	}

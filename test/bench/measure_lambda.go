@@ -20,11 +20,11 @@ import (
 )
 
 const (
-	warmTurns     = 9
+	warmSamples   = 9
 	handlerEvents = 10_000
 	processEvents = 500
-	// coldTurns is enough that a start must fold the counter, as no warm process does.
-	coldTurns = 45
+	// coldSamples is enough starts that one of them has to compact the counter.
+	coldSamples = 45
 )
 
 func measureWarmLambda(ctx context.Context) ([]row, error) {
@@ -58,64 +58,77 @@ func measureHandlers(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 
-	ctx = lambdacontext.NewContext(ctx, &lambdacontext.LambdaContext{AwsRequestID: "8476a536-e9f4-11e8-9739-2dfe598c3fcd"})
+	invocation := &lambdacontext.LambdaContext{AwsRequestID: "8476a536-e9f4-11e8-9739-2dfe598c3fcd"}
+	ctx = lambdacontext.NewContext(ctx, invocation)
 	ownCPU := func() (time.Duration, error) { return cpuTime(), nil }
 	typed := lambda.NewHandler(stock.Constant)
 	runtime.GC()
-	costs, err := takeTurns(warmTurns,
+	costs, err := interleavedMedians(warmSamples,
 		perEvent(ctx, ours, usual, handlerEvents, ownCPU), perEvent(ctx, typed, usual, handlerEvents, ownCPU),
 		perEvent(ctx, ours, unusual, handlerEvents, ownCPU), perEvent(ctx, typed, unusual, handlerEvents, ownCPU))
 	if err != nil {
 		return nil, err
 	}
 	return []row{
-		{what: "Lambda, warm, leased: handler's CPU per event (baseline: typed, constant)", ours: costs[0], unit: " us", baseline: costs[1], target: atMost(0.5)},
-		{what: "Lambda, warm, leased: the same, with a field and a bizDate", ours: costs[2], unit: " us", baseline: costs[3]},
+		{
+			what: "Lambda, warm, leased: handler's CPU per event (baseline: typed, constant)",
+			ours: costs[0], unit: " us", baseline: costs[1], target: atMost(0.5),
+		},
+		{
+			what: "Lambda, warm, leased: the same, with a field and a bizDate",
+			ours: costs[2], unit: " us", baseline: costs[3],
+		},
 	}, nil
 }
 
 func measureWarmProcesses(ctx context.Context, table meteredTable) ([]row, error) {
-	var shop workshop
-	defer shop.close()
+	var owned resources
+	defer owned.close()
 	event, err := gatewayEvent(leasedTraffic.request())
 	if err != nil {
 		return nil, err
 	}
-	var contenders []contender
+	var samplers []sampler
 	for _, pkg := range []string{lambdabuild.Generate, baselines + "constant"} {
-		binary, err := buildFunction(ctx, &shop, pkg, thisHost)
+		binary, err := buildFunction(ctx, &owned, pkg, thisHost)
 		if err != nil {
 			return nil, err
 		}
-		function, err := startSandbox(ctx, &shop, binary, table)
+		function, err := startSandbox(ctx, &owned, binary, table)
 		if err != nil {
 			return nil, err
 		}
-		contenders = append(contenders, perEvent(ctx, function, event, processEvents, function.cpu))
+		samplers = append(samplers, perEvent(ctx, function, event, processEvents, function.cpu))
 	}
-	costs, err := takeTurns(warmTurns, contenders...)
+	costs, err := interleavedMedians(warmSamples, samplers...)
 	if err != nil {
 		return nil, err
 	}
-	return []row{{what: "Lambda, warm, leased: whole process's CPU per event, with polling", ours: costs[0], unit: " us", baseline: costs[1]}}, nil
+	return []row{{
+		what: "Lambda, warm, leased: whole process's CPU per event, with polling",
+		ours: costs[0], unit: " us", baseline: costs[1],
+	}}, nil
 }
 
 // perEvent measures microseconds of CPU.
-func perEvent(ctx context.Context, handler lambda.Handler, event []byte, events int, cpu func() (time.Duration, error)) contender {
+func perEvent(
+	ctx context.Context, handler lambda.Handler, event []byte, events int, cpu func() (time.Duration, error),
+) sampler {
 	return func() (float64, error) {
 		before, beforeErr := cpu()
 		err := repeat(events, func() error { return deliver(ctx, handler, event) })
 		after, afterErr := cpu()
-		return float64(after-before) / float64(time.Microsecond) / float64(events), cmp.Or(beforeErr, err, afterErr)
+		microseconds := float64(after-before) / float64(time.Microsecond)
+		return microseconds / float64(events), cmp.Or(beforeErr, err, afterErr)
 	}
 }
 
 func measureColdLambda(ctx context.Context) ([]row, error) {
-	var shop workshop
-	defer shop.close()
-	ours, oursErr := buildFunction(ctx, &shop, lambdabuild.Generate, thisHost)
-	deployed, deployedErr := buildFunction(ctx, &shop, lambdabuild.Generate, lambdabuild.Lambda)
-	plain, plainErr := buildFunction(ctx, &shop, baselines+"updateitem", thisHost)
+	var owned resources
+	defer owned.close()
+	ours, oursErr := buildFunction(ctx, &owned, lambdabuild.Generate, thisHost)
+	deployed, deployedErr := buildFunction(ctx, &owned, lambdabuild.Generate, lambdabuild.Lambda)
+	plain, plainErr := buildFunction(ctx, &owned, baselines+"updateitem", thisHost)
 	if err := cmp.Or(oursErr, deployedErr, plainErr); err != nil {
 		return nil, err
 	}
@@ -130,26 +143,43 @@ func measureColdLambda(ctx context.Context) ([]row, error) {
 		if err := cmp.Or(table.issue(ctx, leasedTraffic, 1), table.issue(ctx, strictTraffic, 1)); err != nil {
 			return nil, err
 		}
-		leased, strict := coldStarts{binary: ours, traffic: leasedTraffic}, coldStarts{binary: ours, traffic: strictTraffic}
+		leased := coldStarts{binary: ours, traffic: leasedTraffic}
+		strict := coldStarts{binary: ours, traffic: strictTraffic}
 		baseline := coldStarts{binary: plain, traffic: leasedTraffic}
-		costs, err := takeTurns(coldTurns, leased.on(ctx, table), baseline.on(ctx, table), strict.on(ctx, table))
+		costs, err := interleavedMedians(coldSamples,
+			leased.on(ctx, table), baseline.on(ctx, table), strict.on(ctx, table))
 		if err != nil {
 			return nil, err
 		}
 		calls := slices.Sorted(slices.Values(slices.Concat(leased.calls, strict.calls)))
 		return []row{
-			{what: "Lambda, cold, leased: CPU to first reply (baseline: one UpdateItem)", ours: costs[0], unit: " ms", baseline: costs[1], target: atMost(1.2)},
-			{what: "Lambda, cold, strict: CPU to first reply (same baseline)", ours: costs[2], unit: " ms", baseline: costs[1], target: atMost(1.2)},
+			{
+				what: "Lambda, cold, leased: CPU to first reply (baseline: one UpdateItem)",
+				ours: costs[0], unit: " ms", baseline: costs[1], target: atMost(1.2),
+			},
+			{
+				what: "Lambda, cold, strict: CPU to first reply (same baseline)",
+				ours: costs[2], unit: " ms", baseline: costs[1], target: atMost(1.2),
+			},
 			{what: "Lambda, cold: DynamoDB calls, median start", ours: calls[len(calls)/2], target: atMost(4)},
 			{what: "Lambda, cold: DynamoDB calls, worst start", ours: calls[len(calls)-1], target: atMost(4)},
-			{what: "Lambda, cold: peak memory", ours: max(leased.mostMegabytes, strict.mostMegabytes), unit: " MB", target: below(40)},
-			{what: "Lambda: binary as deployed, " + lambdabuild.Lambda.Arch, ours: float64(deployedFile.Size()) / 1e6, unit: " MB", target: below(12)},
-			{what: "Lambda: binary for this host, " + thisHost.Arch, ours: float64(oursFile.Size()) / 1e6, unit: " MB", target: below(12)},
+			{
+				what: "Lambda, cold: peak memory",
+				ours: max(leased.mostMegabytes, strict.mostMegabytes), unit: " MB", target: below(40),
+			},
+			{
+				what: "Lambda: binary as deployed, " + lambdabuild.Lambda.Arch,
+				ours: float64(deployedFile.Size()) / 1e6, unit: " MB", target: below(12),
+			},
+			{
+				what: "Lambda: binary for this host, " + thisHost.Arch,
+				ours: float64(oursFile.Size()) / 1e6, unit: " MB", target: below(12),
+			},
 		}, nil
 	})
 }
 
-// coldStarts keeps what the starts of a function have shown besides their CPU.
+// coldStarts records the DynamoDB calls and the peak memory of a function's starts.
 type coldStarts struct {
 	binary        string
 	traffic       traffic
@@ -157,14 +187,14 @@ type coldStarts struct {
 	mostMegabytes float64
 }
 
-// on starts a new process each turn, and measures its milliseconds of CPU.
-func (c *coldStarts) on(ctx context.Context, table meteredTable) contender {
+// on starts a new process for each sample, and measures its milliseconds of CPU.
+func (c *coldStarts) on(ctx context.Context, table meteredTable) sampler {
 	return func() (float64, error) {
-		var shop workshop
-		defer shop.close()
+		var owned resources
+		defer owned.close()
 		callsBefore := table.proxy.Counts().Calls
 		event, eventErr := gatewayEvent(c.traffic.request())
-		function, startErr := startSandbox(ctx, &shop, c.binary, table)
+		function, startErr := startSandbox(ctx, &owned, c.binary, table)
 		if err := cmp.Or(eventErr, startErr); err != nil {
 			return 0, err
 		}

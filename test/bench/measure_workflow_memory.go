@@ -12,8 +12,8 @@ import (
 	"github.com/codegen/codegen/internal/testkit/workflowtest"
 )
 
-// everyRig lets a measure notice that an earlier rig, which can linger for
-// seconds after its last use, was freed between its two readings.
+// everyRig points to each rig made so far. An old rig can stay alive for seconds
+// after its last use, and spoils a measurement if it is freed between two readings.
 var everyRig []weak.Pointer[workflowtest.Rig]
 
 func liveRigs() (live int) {
@@ -27,41 +27,48 @@ func liveRigs() (live int) {
 
 // measureMemory takes the most that the workers hold early, midway and late in a run.
 func (l workload) measureMemory(ctx context.Context) ([]row, error) {
-	var moments atomic.Int64
-	if _, err := l.timeRun(ctx, fewOrders, func(context.Context, workflowtest.Call) error { moments.Add(1); return nil }); err != nil {
+	var calls atomic.Int64
+	count := func(context.Context, workflowtest.Call) error {
+		calls.Add(1)
+		return nil
+	}
+	if _, err := l.timeRun(ctx, fewOrders, count); err != nil {
 		return nil, err
 	}
 	peaks := map[int]float64{}
 	for _, orders := range []int{fewOrders, manyOrders} {
 		for _, percent := range []int64{10, 50, 90} {
-			held, err := l.heldAt(ctx, orders, moments.Load()*int64(orders/fewOrders)*percent/100)
+			held, err := l.heldAt(ctx, orders, calls.Load()*int64(orders/fewOrders)*percent/100)
 			if err != nil {
 				return nil, err
 			}
 			peaks[orders] = max(peaks[orders], float64(held)/1024)
 		}
 	}
-	return []row{{what: "the workers' heap" + manyAgainstFew, ours: peaks[manyOrders], baseline: peaks[fewOrders], unit: " KiB", target: atMost(flat)}}, nil
+	return []row{{
+		what: "the workers' heap" + manyAgainstFew,
+		ours: peaks[manyOrders], baseline: peaks[fewOrders], unit: " KiB", target: atMost(flat),
+	}}, nil
 }
 
-// heldAt stalls every worker at a moment of the run, and returns what killing
-// them and dropping their function frees. The tables share the heap, but are the
-// same before and after.
-func (l workload) heldAt(ctx context.Context, orders int, moment int64) (int64, error) {
+// heldAt stalls every worker once the run has made the given number of calls. It
+// returns the bytes freed by killing them and dropping their function. The tables
+// are on the same heap, but do not change between the two readings.
+func (l workload) heldAt(ctx context.Context, orders int, stallAt int64) (int64, error) {
 	w, err := l.start(ctx, orders, nil, nil)
 	if err != nil {
 		return 0, err
 	}
 	defer w.close()
-	var moments atomic.Int64
+	var calls atomic.Int64
 	stalled, released, ended := make(chan struct{}), make(chan struct{}), make(chan error)
 	w.Intercept(func(_ context.Context, call workflowtest.Call) error {
-		now := moments.Add(1)
-		if now == moment {
+		now := calls.Add(1)
+		if now == stallAt {
 			close(stalled)
 		}
 		// A kill during a request would also free the other side's buffers.
-		if now < moment || call.Operation == workflowtest.Send {
+		if now < stallAt || call.Operation == workflowtest.Send {
 			return nil
 		}
 		<-released
@@ -73,7 +80,7 @@ func (l workload) heldAt(ctx context.Context, orders int, moment int64) (int64, 
 	}()
 	select {
 	case err := <-ended:
-		return 0, errors.Join(fmt.Errorf("the run ended before its moment %d", moment), err)
+		return 0, errors.Join(fmt.Errorf("the run ended before call %d", stallAt), err)
 	case <-stalled:
 	}
 	alive := liveHeap()
@@ -83,10 +90,11 @@ func (l workload) heldAt(ctx context.Context, orders int, moment int64) (int64, 
 		return 0, errors.Join(errors.New("the workers were not killed"), err)
 	}
 	w.function = nil
-	if held := alive - liveHeap(); liveRigs() == rigs {
+	held := alive - liveHeap()
+	if liveRigs() == rigs {
 		return held, nil
 	}
-	return l.heldAt(ctx, orders, moment)
+	return l.heldAt(ctx, orders, stallAt)
 }
 
 func liveHeap() int64 {

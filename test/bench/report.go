@@ -58,7 +58,8 @@ func report(out io.Writer, rows []row) error {
 				misses = append(misses, fmt.Errorf("missed: %s", r.what))
 			}
 		}
-		fmt.Fprintln(table, strings.Join([]string{r.what, formatFigure(r.ours) + r.unit, baseline, ratio, goal, result}, "\t"))
+		cells := []string{r.what, formatFigure(r.ours) + r.unit, baseline, ratio, goal, result}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	return errors.Join(append(misses, table.Flush())...)
 }

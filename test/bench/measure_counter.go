@@ -14,7 +14,7 @@ import (
 )
 
 // measureFullCounter fills a counter that has the longest key, the longest
-// numbers and the longest entries, by refusing its folds.
+// numbers and the longest entries, by throttling the writes that would compact it.
 func measureFullCounter(ctx context.Context) (rows []row, err error) {
 	// The second is one of the rarer Chinese characters, which take 4 bytes.
 	for _, character := range []string{"单", "𠮷"} {
@@ -68,7 +68,11 @@ func createWidestRule(ctx context.Context, admin *codegen.Generator, tenant, rul
 		return err
 	}
 	rule := ruletest.Rule(ruleCode, codegen.Leased, ruletest.Text("WIDE"), ruletest.Date("yyyyMMdd"),
-		codegen.Sequence{ResetBy: codegen.Day, PaddingLen: 18, StartAt: new(codegen.Int(111_111_111_111_111_112))})
+		codegen.Sequence{
+			ResetBy:    codegen.Day,
+			PaddingLen: 18,
+			StartAt:    new(codegen.Int(111_111_111_111_111_112)),
+		})
 	rule.LeaseSize = 1_000_000
 	rule, err = admin.CreateRule(ctx, rule)
 	for err == nil && rule.Version < 128 {

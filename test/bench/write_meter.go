@@ -17,23 +17,23 @@ const writeUnitBytes = 1024
 
 func writeUnitsOf(bytes int) int { return (bytes + writeUnitBytes - 1) / writeUnitBytes }
 
-// meter works out what DynamoDB would bill for the writes that a proxy sees.
-type meter struct {
+// writeMeter works out what DynamoDB would bill for the writes that a proxy sees.
+type writeMeter struct {
 	mu sync.Mutex
 	// sizes holds the size that each item had when it was last seen.
 	sizes   map[driver.Key]int
-	reading reading
+	reading meterReading
 }
 
-type reading struct {
+type meterReading struct {
 	writeUnits     int
 	largestCounter int
 	err            error
 }
 
-func newMeter() *meter { return &meter{sizes: map[driver.Key]int{}} }
+func newWriteMeter() *writeMeter { return &writeMeter{sizes: map[driver.Key]int{}} }
 
-func (m *meter) read() reading {
+func (m *writeMeter) read() meterReading {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.reading
@@ -42,14 +42,15 @@ func (m *meter) read() reading {
 // observe bills a write, refused or not, for the larger of the item before and
 // after it. A trim does not return its item, so the write after it is billed for
 // the untrimmed size, which errs on the high side.
-func (m *meter) observe(call dynamoproxy.Call) {
+func (m *writeMeter) observe(call dynamoproxy.Call) {
 	if !call.IsWrite() || call.Fault == dynamoproxy.Throttle {
 		return
 	}
 	var request struct{ Key, Item item }
 	var reply struct{ Attributes item }
 	err := cmp.Or(json.Unmarshal(call.Request, &request), json.Unmarshal(call.Reply, &reply))
-	key := driver.Key{Partition: call.Partition, Sort: cmp.Or(request.Key[dynamostore.SortKey].S, request.Item[dynamostore.SortKey].S)}
+	sortKey := cmp.Or(request.Key[dynamostore.SortKey].S, request.Item[dynamostore.SortKey].S)
+	key := driver.Key{Partition: call.Partition, Sort: sortKey}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -24,7 +24,8 @@ type pullLoad struct {
 }
 
 func newPullLoad(name string, open func(shoptest.Options) *shoptest.Shop, platformCalls float64, b budget) pullLoad {
-	return pullLoad{workload{name: name, documents: 1, budget: b, deploy: deployPull, prepare: fillShop(open)}, platformCalls}
+	load := workload{name: name, documents: 1, budget: b, deploy: deployPull, prepare: fillShop(open)}
+	return pullLoad{load, platformCalls}
 }
 
 func deployPull(rig *workflowtest.Rig) (*workflowtest.Function, error) {
@@ -43,8 +44,9 @@ func fillShop(open func(shoptest.Options) *shoptest.Shop) func(context.Context, 
 		for i := range orders {
 			yesterday, week := w.Now().AddDate(0, 0, -1), i%4
 			shop.Place(shoptest.Order{
-				Created: yesterday.AddDate(0, 0, -7*week).Add(time.Duration(i/12) * time.Second), Modified: yesterday.Add(time.Duration(i/3) * time.Second),
-				Type: "fixed", Lines: make([]shoptest.Line, 3),
+				Created:  yesterday.AddDate(0, 0, -7*week).Add(time.Duration(i/12) * time.Second),
+				Modified: yesterday.Add(time.Duration(i/3) * time.Second),
+				Type:     "fixed", Lines: make([]shoptest.Line, 3),
 			})
 		}
 		secret, err := json.Marshal(shop.Credentials())
@@ -58,14 +60,18 @@ func fillShop(open func(shoptest.Options) *shoptest.Shop) func(context.Context, 
 }
 
 func measurePull(ctx context.Context) ([]row, error) {
-	lists := newPullLoad("pull from lists", shoptest.NewWooCommerce, 0.05, budget{calls: 12, writeUnits: 20, invocations: 1.05})
-	details := newPullLoad("pull with details", shoptest.NewTaobao, 1.05, budget{calls: 12, writeUnits: 20, invocations: 1.05})
+	perOrder := budget{calls: 12, writeUnits: 20, invocations: 1.05}
+	lists := newPullLoad("pull from lists", shoptest.NewWooCommerce, 0.05, perOrder)
+	details := newPullLoad("pull with details", shoptest.NewTaobao, 1.05, perOrder)
 	first, err := lists.measure(ctx,
-		lists.measureTime, lists.measureMemory, lists.measurePlatformCalls, lists.measureCost, lists.measureIdleScan, lists.measureEmptyWindow, lists.measureSweep)
+		lists.measureTime, lists.measureMemory, lists.measurePlatformCalls, lists.measureCost,
+		lists.measureIdleScan, lists.measureEmptyWindow, lists.measureSweep)
 	if err != nil {
 		return nil, err
 	}
-	second, err := details.measure(ctx, details.measureTime, details.measureMemory, details.measurePlatformCalls, details.measureCost, details.measureSweep)
+	second, err := details.measure(ctx,
+		details.measureTime, details.measureMemory, details.measurePlatformCalls, details.measureCost,
+		details.measureSweep)
 	return append(first, second...), err
 }
 
@@ -79,7 +85,9 @@ func (l pullLoad) measurePlatformCalls(ctx context.Context) ([]row, error) {
 	defer w.close()
 	calls := countCalls(w, isSend)
 	_, err = w.finish(ctx)
-	return []row{{what: "platform calls per order", ours: float64(calls.Load()) / manyOrders, target: atMost(l.platformCalls)}}, cmp.Or(err, w.check(ctx))
+	return []row{
+		{what: "platform calls per order", ours: float64(calls.Load()) / manyOrders, target: atMost(l.platformCalls)},
+	}, cmp.Or(err, w.check(ctx))
 }
 
 func (l pullLoad) measureEmptyWindow(ctx context.Context) ([]row, error) {
@@ -91,11 +99,13 @@ func (l pullLoad) measureEmptyWindow(ctx context.Context) ([]row, error) {
 	w.Pass(5 * time.Minute)
 	calls := countCalls(w, func(call workflowtest.Call) bool { return !isSend(call) })
 	err = w.function.Tick(ctx, task.New)
-	return []row{{what: "a tick with one empty window: table calls", ours: float64(calls.Load()), target: atMost(20)}}, err
+	return []row{
+		{what: "a tick with one empty window: table calls", ours: float64(calls.Load()), target: atMost(20)},
+	}, err
 }
 
-// measureSweep lists orders that have not changed, as every overlap does too.
-// DynamoDB bills a write that its condition refuses.
+// measureSweep counts what it costs to list an unchanged order again, as sweeps
+// and overlapping windows do. It counts refused writes, since DynamoDB bills them.
 func (l pullLoad) measureSweep(ctx context.Context) ([]row, error) {
 	w, err := l.finished(ctx, fewOrders)
 	if err != nil {
@@ -106,7 +116,10 @@ func (l pullLoad) measureSweep(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	shop.Streams["orders"] = orderpull.Stream{RuleCode: strictRule.RuleCode, Sweep: &orderpull.Sweep{Every: strictjson.Duration(time.Minute), LookBack: 3 * strictjson.Day}}
+	shop.Streams["orders"] = orderpull.Stream{
+		RuleCode: strictRule.RuleCode,
+		Sweep:    &orderpull.Sweep{Every: strictjson.Duration(time.Minute), LookBack: 3 * strictjson.Day},
+	}
 	if err := w.ask(ctx, workflowapi.SaveShopPath, shop); err != nil {
 		return nil, err
 	}

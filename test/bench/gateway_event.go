@@ -23,7 +23,7 @@ func deliver(ctx context.Context, handler lambda.Handler, event []byte) error {
 	return err
 }
 
-// gatewayEvent has the members of a real event, since skipping them takes time.
+// gatewayEvent has all the members of a real event, since a handler spends time even on those that it skips.
 func gatewayEvent(request codegen.Request) ([]byte, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
@@ -40,10 +40,16 @@ func gatewayEvent(request codegen.Request) ([]byte, error) {
 			AccountID: "123456789012", APIID: "abcdef1234", DomainName: host, RequestID: "JKJaXmPLvHcESHA=",
 			RouteKey: route, Stage: "$default", Time: "15/Jul/2026:01:00:00 +0000", TimeEpoch: 1784077200000,
 			Authorizer: &events.APIGatewayV2HTTPRequestContextAuthorizerDescription{
-				IAM: &events.APIGatewayV2HTTPRequestContextAuthorizerIAMDescription{UserARN: "arn:aws:sts::123456789012:assumed-role/OrderService/orders"},
+				IAM: &events.APIGatewayV2HTTPRequestContextAuthorizerIAMDescription{
+					UserARN: "arn:aws:sts::123456789012:assumed-role/OrderService/orders",
+				},
 			},
 			HTTP: events.APIGatewayV2HTTPRequestContextHTTPDescription{
-				Method: http.MethodPost, Path: wire.GeneratePath, Protocol: "HTTP/1.1", SourceIP: "192.0.2.1", UserAgent: "curl/8.5.0",
+				Method:    http.MethodPost,
+				Path:      wire.GeneratePath,
+				Protocol:  "HTTP/1.1",
+				SourceIP:  "192.0.2.1",
+				UserAgent: "curl/8.5.0",
 			},
 		},
 	})

@@ -23,7 +23,7 @@ func (l workload) measureCost(ctx context.Context) ([]row, error) {
 			return nil, err
 		}
 		defer func() { _, _ = direct.Client.DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: &direct.Name}) }()
-		items, indexes := newMeter(), newIndexMeter()
+		items, indexes := newWriteMeter(), newIndexMeter()
 		proxy, err := dynamoproxy.Start(codes.endpoint, func(call dynamoproxy.Call) {
 			items.observe(call)
 			indexes.observe(call)
@@ -33,7 +33,8 @@ func (l workload) measureCost(ctx context.Context) ([]row, error) {
 		}
 		defer proxy.Close()
 
-		w, err := l.start(ctx, fewOrders, dynamorows.Table{Client: dynamotest.Client(proxy.URL), Name: direct.Name}, codes.store)
+		proxied := dynamorows.Table{Client: dynamotest.Client(proxy.URL), Name: direct.Name}
+		w, err := l.start(ctx, fewOrders, proxied, codes.store)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +46,8 @@ func (l workload) measureCost(ctx context.Context) ([]row, error) {
 			return row{what: what, ours: float64(total) / fewOrders, target: limit}
 		}
 		rowCalls, codeCalls := proxy.Counts().Calls, codes.proxy.Counts().Calls
-		itemUnits, indexUnits, codeUnits := items.read().writeUnits, indexes.writeUnits(), codes.meter.read().writeUnits
+		itemUnits, indexUnits := items.read().writeUnits, indexes.writeUnits()
+		codeUnits := codes.meter.read().writeUnits
 		return []row{
 			perOrder("DynamoDB calls per order", rowCalls+codeCalls, atMost(l.budget.calls)),
 			perOrder("  to the workflows' table", rowCalls, nil),

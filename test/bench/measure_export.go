@@ -30,12 +30,14 @@ func measureExport(ctx context.Context) ([]row, error) {
 	}
 	defer os.RemoveAll(directory)
 	binary := filepath.Join(directory, "codegen")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/codegen/codegen/cmd/codegen").CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, commandPackage)
+	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, output)
 	}
 	return withEmbedded(ctx, func(generator *codegen.Generator) ([]row, error) {
+		request := codegen.Request{RuleCode: strictRule.RuleCode, BizDate: "2026-07-15"}
 		for range exportedEntries / exportBatch {
-			if _, err := generator.GenerateBatch(ctx, codegen.Request{RuleCode: strictRule.RuleCode, BizDate: "2026-07-15"}, exportBatch); err != nil {
+			if _, err := generator.GenerateBatch(ctx, request, exportBatch); err != nil {
 				return nil, err
 			}
 		}
@@ -47,8 +49,14 @@ func measureExport(ctx context.Context) ([]row, error) {
 		}
 		whole, err := runExport(ctx, binary, service.URL, exportedEntries)
 		return []row{
-			{what: "Export of 1,000,000 ledger entries: the command's memory", ours: whole.megabytes, unit: " MB", target: below(100)},
-			{what: "Export: time per entry, of 1,000,000 against 100,000", ours: whole.microseconds, baseline: tenth.microseconds, unit: " us", target: atMost(1.5)},
+			{
+				what: "Export of 1,000,000 ledger entries: the command's memory",
+				ours: whole.megabytes, unit: " MB", target: below(100),
+			},
+			{
+				what: "Export: time per entry, of 1,000,000 against 100,000",
+				ours: whole.microseconds, baseline: tenth.microseconds, unit: " us", target: atMost(1.5),
+			},
 		}, err
 	})
 }
@@ -66,7 +74,8 @@ func (c *lineCounter) Write(data []byte) (int, error) {
 // child includes its parent's.
 func runExport(ctx context.Context, binary, endpoint string, entries int) (cost exportCost, err error) {
 	var lines lineCounter
-	export := exec.CommandContext(ctx, binary, "ledger", strictRule.RuleCode, "--csv", "--to", strconv.Itoa(entries), "--endpoint", endpoint, "--tenant=")
+	export := exec.CommandContext(ctx, binary, "ledger", strictRule.RuleCode,
+		"--csv", "--to", strconv.Itoa(entries), "--endpoint", endpoint, "--tenant=")
 	export.Stdout, export.Stderr = &lines, os.Stderr
 	start := time.Now()
 	if err := export.Start(); err != nil {
@@ -78,7 +87,8 @@ func runExport(ctx context.Context, binary, endpoint string, entries int) (cost 
 		select {
 		case <-samples:
 			// A sample may miss the process as it ends; having none at all fails below.
-			resident, _ := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(export.Process.Pid)).Output()
+			ps := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(export.Process.Pid))
+			resident, _ := ps.Output()
 			kibibytes, _ := strconv.ParseFloat(string(bytes.TrimSpace(resident)), 64)
 			cost.megabytes = max(cost.megabytes, kibibytes*1024/1e6)
 		case err := <-done:

@@ -10,7 +10,7 @@ import (
 )
 
 // withEmbedded keeps its store under TMPDIR. If that is in memory, syncs cost
-// nothing and the figures flatter.
+// nothing and the figures look better than they should.
 func withEmbedded(ctx context.Context, use func(*codegen.Generator) ([]row, error)) (rows []row, err error) {
 	directory, err := os.MkdirTemp("", "codegen-bench-")
 	if err != nil {

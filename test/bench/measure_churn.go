@@ -20,10 +20,10 @@ type churn struct {
 	containers int
 	// life is how many codes a container issues before it is replaced.
 	life int
-	// spiteful containers live on until they have just taken a new lease, which
-	// wastes the most.
-	spiteful bool
-	// idleEvery is how many codes pass between lulls that outlast a lease.
+	// wasteful delays each replacement until the container has just taken a new
+	// lease, which loses the most numbers.
+	wasteful bool
+	// idleEvery is how many codes pass between idle spells that outlast a lease.
 	idleEvery int
 }
 
@@ -35,7 +35,7 @@ func measureChurn(ctx context.Context) ([]row, error) {
 		for _, life := range []int{1, 20, 100, 1000, churnRange} {
 			patterns = append(patterns,
 				churn{containers: containers, life: life},
-				churn{containers: containers, life: life, spiteful: true},
+				churn{containers: containers, life: life, wasteful: true},
 				churn{containers: containers, life: churnRange, idleEvery: life})
 		}
 	}
@@ -60,7 +60,8 @@ func (c churn) exhaust(ctx context.Context) (issued int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	rule, err := admin.CreateRule(ctx, ruletest.Rule("CHURN", codegen.Leased, ruletest.Text("CH"), ruletest.Ranged(4, 1, churnRange)))
+	sequence := ruletest.Ranged(4, 1, churnRange)
+	rule, err := admin.CreateRule(ctx, ruletest.Rule("CHURN", codegen.Leased, ruletest.Text("CH"), sequence))
 	if err != nil {
 		return 0, err
 	}
@@ -71,7 +72,7 @@ func (c churn) exhaust(ctx context.Context) (issued int, err error) {
 			now = now.Add(time.Hour)
 		}
 		slot := random.IntN(len(fleet))
-		if old := fleet[slot]; old == nil || old.issued >= c.life && (old.justLeased || !c.spiteful) {
+		if old := fleet[slot]; old == nil || old.issued >= c.life && (old.justLeased || !c.wasteful) {
 			fleet[slot] = &container{Store: store}
 			if fleet[slot].generator, err = newGenerator(fleet[slot], clock); err != nil {
 				return 0, err
@@ -86,7 +87,7 @@ func (c churn) exhaust(ctx context.Context) (issued int, err error) {
 	return 0, errors.New("more codes were issued than the range holds")
 }
 
-// container is a process. It stands in for its generator's store, to see leases.
+// container is one process. It wraps its generator's store, to see when a lease is taken.
 type container struct {
 	codegen.Store
 	generator  *codegen.Generator

@@ -47,20 +47,22 @@ func (l workload) finished(ctx context.Context, orders int) (*workflow, error) {
 	return w, err
 }
 
-// effort is what a run took.
-type effort struct {
+// runCost is what it took to process all the orders of one run.
+type runCost struct {
 	elapsed, processor time.Duration
 	transitions        int
 }
 
-// timeRun times the work of so many orders, with decide as the rig's interceptor.
-func (l workload) timeRun(ctx context.Context, orders int, decide func(context.Context, workflowtest.Call) error) (took effort, _ error) {
+// timeRun times the processing of some orders. intercept may be nil.
+func (l workload) timeRun(
+	ctx context.Context, orders int, intercept func(context.Context, workflowtest.Call) error,
+) (took runCost, _ error) {
 	w, err := l.start(ctx, orders, nil, nil)
 	if err != nil {
 		return took, err
 	}
 	defer w.close()
-	w.Intercept(decide)
+	w.Intercept(intercept)
 	runtime.GC()
 	began, used := time.Now(), cpuTime()
 	took.transitions, err = w.finish(ctx)
@@ -70,21 +72,25 @@ func (l workload) timeRun(ctx context.Context, orders int, decide func(context.C
 
 // measureTime takes processor time, since no call waits and other programs would skew the clock.
 func (l workload) measureTime(ctx context.Context) ([]row, error) {
-	perOrder := func(orders int) contender {
+	perOrder := func(orders int) sampler {
 		return func() (float64, error) {
 			took, err := l.timeRun(ctx, orders, nil)
 			return float64(took.processor.Microseconds()) / float64(orders), err
 		}
 	}
-	medians, err := takeTurns(3, perOrder(manyOrders), perOrder(fewOrders))
+	medians, err := interleavedMedians(3, perOrder(manyOrders), perOrder(fewOrders))
 	if err != nil {
 		return nil, err
 	}
-	return []row{{what: "processor time per order" + manyAgainstFew, ours: medians[0], baseline: medians[1], unit: " µs", target: atMost(flat)}}, nil
+	return []row{{
+		what: "processor time per order" + manyAgainstFew,
+		ours: medians[0], baseline: medians[1], unit: " µs", target: atMost(flat),
+	}}, nil
 }
 
-// measureDistant slows the calls, since it is time that divides work into rounds.
-func (l workload) measureDistant(ctx context.Context) ([]row, error) {
+// measureWithLatency adds latency to every call. A round ends after a fixed time,
+// so without latency there would be too few state transitions to count.
+func (l workload) measureWithLatency(ctx context.Context) ([]row, error) {
 	const tableCall, otherCall = 5 * time.Millisecond, 20 * time.Millisecond
 	took, err := l.timeRun(ctx, manyOrders, func(_ context.Context, call workflowtest.Call) error {
 		switch {
@@ -99,13 +105,16 @@ func (l workload) measureDistant(ctx context.Context) ([]row, error) {
 	what := fmt.Sprintf("10,000 orders at %v a table call and %v any other: ", tableCall, otherCall)
 	return []row{
 		{what: what + "orders a second", ours: manyOrders / took.elapsed.Seconds()},
-		{what: what + "state transitions per order", ours: float64(took.transitions) / manyOrders, target: atMost(0.01)},
+		{
+			what: what + "state transitions per order",
+			ours: float64(took.transitions) / manyOrders, target: atMost(0.01),
+		},
 	}, err
 }
 
 func (l workload) measureIdleScan(ctx context.Context) ([]row, error) {
 	const scans = 200
-	var timers []contender
+	var timers []sampler
 	var calls []float64
 	for _, orders := range []int{manyOrders, 0} {
 		w, err := l.finished(ctx, orders)
@@ -121,7 +130,7 @@ func (l workload) measureIdleScan(ctx context.Context) ([]row, error) {
 		w.Intercept(nil)
 		calls, timers = append(calls, float64(counted.Load())), append(timers, microsecondsEach(scans, scan))
 	}
-	medians, err := takeTurns(15, timers...)
+	medians, err := interleavedMedians(15, timers...)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +152,7 @@ func countCalls(w *workflow, counts func(workflowtest.Call) bool) *atomic.Int64 
 	return &calls
 }
 
-func microsecondsEach(times int, operation func() error) contender {
+func microsecondsEach(times int, operation func() error) sampler {
 	return func() (float64, error) {
 		began := time.Now()
 		err := repeat(times, operation)

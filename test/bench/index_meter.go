@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json/v2"
 	"net/http"
 	"sync"
@@ -32,20 +33,22 @@ func (m *indexMeter) writeUnits() int {
 	return m.units
 }
 
-// observe leaves a request that cannot be read for [meter] to report.
+// observe ignores a request that it cannot read, since [writeMeter] reports those.
 func (m *indexMeter) observe(call dynamoproxy.Call) {
 	var request struct{ Key, Item item }
 	if !call.IsWrite() || call.Status != http.StatusOK || json.Unmarshal(call.Request, &request) != nil {
 		return
 	}
-	key := rowstore.Key{Partition: call.Partition, Sort: request.Key[dynamorows.SortKey].S + request.Item[dynamorows.SortKey].S}
+	sortKey := cmp.Or(request.Key[dynamorows.SortKey].S, request.Item[dynamorows.SortKey].S)
+	key := rowstore.Key{Partition: call.Partition, Sort: sortKey}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, index := range rowstore.Indexes {
 		name, rank := dynamorows.IndexKeys(index)
 		before, after := m.entries[indexed{index, key}], item{}
 		if request.Item[name].S != "" {
-			after = request.Item.only(dynamorows.PartitionKey, dynamorows.SortKey, dynamorows.LabelAttribute, name, rank)
+			after = request.Item.only(
+				dynamorows.PartitionKey, dynamorows.SortKey, dynamorows.LabelAttribute, name, rank)
 		}
 		m.entries[indexed{index, key}] = after
 		if before[name].S != after[name].S || before[rank].S != after[rank].S {

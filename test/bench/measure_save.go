@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -42,7 +41,7 @@ func fillTenant(ctx context.Context, store codegen.Store, rules int) error {
 	copying, ctx := errgroup.WithContext(ctx)
 	copying.SetLimit(8)
 	memory := memstore.New()
-	generator, err := newGenerator(faultstore.Store{Inner: memory, Intercept: func(_ context.Context, call faultstore.Call) error {
+	copySaves := func(_ context.Context, call faultstore.Call) error {
 		err := call.Apply()
 		if call.Writes() && strings.HasPrefix(call.Key.Partition, keyspace.Saves) {
 			copying.Go(func() error {
@@ -54,7 +53,8 @@ func fillTenant(ctx context.Context, store codegen.Store, rules int) error {
 			})
 		}
 		return err
-	}}, nil)
+	}
+	generator, err := newGenerator(faultstore.Store{Inner: memory, Intercept: copySaves}, nil)
 	if err == nil {
 		generator, err = generator.ForTenant("crowded")
 	}
@@ -71,10 +71,11 @@ func measureSave(ctx context.Context) ([]row, error) {
 			return nil, err
 		}
 		var calls atomic.Int64
-		generator, err := newGenerator(faultstore.Store{Inner: table.direct, Intercept: func(_ context.Context, call faultstore.Call) error {
+		count := func(_ context.Context, call faultstore.Call) error {
 			calls.Add(1)
 			return call.Apply()
-		}}, nil)
+		}
+		generator, err := newGenerator(faultstore.Store{Inner: table.direct, Intercept: count}, nil)
 		if err == nil {
 			generator, err = generator.ForTenant("crowded")
 		}
@@ -84,7 +85,8 @@ func measureSave(ctx context.Context) ([]row, error) {
 
 		clashing, hostile := crowdRule(2), crowdRule(crowdedTenant+4)
 		clashing.RuleCode = "CLASH"
-		hostile.Segments = append(hostile.Segments, codegen.BizField{Field: "x", Pattern: `(\pL*){60}`, OwnCounter: true})
+		hostile.Segments = append(hostile.Segments,
+			codegen.BizField{Field: "x", Pattern: `(\pL*){60}`, OwnCounter: true})
 		for _, save := range []struct {
 			what string
 			rule codegen.Rule
@@ -101,20 +103,12 @@ func measureSave(ctx context.Context) ([]row, error) {
 			if _, err := generator.CreateRule(ctx, save.rule); !errors.Is(err, save.want) {
 				return nil, fmt.Errorf("%s: got %w", save.what, cmp.Or(err, errors.New("no error")))
 			}
+			milliseconds := float64(cpuTime()-began) / float64(time.Millisecond)
 			what := "Save among 10,000 rules, " + save.what + ": "
 			rows = append(rows,
-				row{what: what + "CPU", ours: float64(cpuTime()-began) / float64(time.Millisecond), unit: " ms", target: below(200)},
+				row{what: what + "CPU", ours: milliseconds, unit: " ms", target: below(200)},
 				row{what: what + "DynamoDB calls", ours: float64(calls.Load()), target: below(20)})
 		}
 		return rows, nil
 	})
-}
-
-// cpuTime is this process's, on all its threads.
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		panic(err) // only for a bad argument
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -16,7 +16,7 @@ import (
 
 const batchSize = 1000
 
-// libraryRounds alternate, and the median of each is taken.
+// libraryRounds is how often each operation is timed. They alternate, and each reports its median.
 const libraryRounds = 5
 
 // untunedRule differs from leasedRule in every way that could matter to speed.
@@ -56,6 +56,7 @@ func measureLibrary(ctx context.Context) ([]row, error) {
 			return err
 		}
 	}
+	eastShop := codegen.Request{RuleCode: perShop.RuleCode, BizParams: codegen.Params{"shop": "EAST"}}
 	paths := []struct {
 		what      string
 		operation func() error
@@ -71,32 +72,37 @@ func measureLibrary(ctx context.Context) ([]row, error) {
 		}, batchSize, atMost(0.2)},
 		{"appended; week, letters and Chinese text", appending(untunedRule.RuleCode), 1, nil},
 		{"appended; with a check digit", appending(checked.RuleCode), 1, nil},
-		{"as a string; a field with its own counter", generating(codegen.Request{RuleCode: perShop.RuleCode, BizParams: codegen.Params{"shop": "EAST"}}), 1, nil},
+		{"as a string; a field with its own counter", generating(eastShop), 1, nil},
 	}
-	paces := make([][]pace, len(paths))
+	costs := make([][]callCost, len(paths))
 	for range libraryRounds {
 		for i, path := range paths {
 			measured, err := timeRound(path.operation)
 			if err != nil {
 				return nil, err
 			}
-			paces[i] = append(paces[i], measured)
+			costs[i] = append(costs[i], measured)
 		}
 	}
 
-	median := func(i int) pace {
-		slices.SortFunc(paces[i], func(a, b pace) int { return cmp.Compare(a.nanoseconds, b.nanoseconds) })
-		return paces[i][libraryRounds/2]
+	medianCost := func(i int) callCost {
+		slices.SortFunc(costs[i], func(a, b callCost) int { return cmp.Compare(a.nanoseconds, b.nanoseconds) })
+		return costs[i][libraryRounds/2]
 	}
 	var rows []row
 	for i := 1; i < len(paths); i++ {
 		path := paths[i]
 		rows = append(rows, row{
-			what: "Library, leased, " + path.what, ours: median(i).nanoseconds / path.codes, unit: " ns", baseline: median(0).nanoseconds, target: path.target,
+			what: "Library, leased, " + path.what,
+			ours: medianCost(i).nanoseconds / path.codes, unit: " ns",
+			baseline: medianCost(0).nanoseconds, target: path.target,
 		})
 	}
-	// The full path runs once in 10,000 codes, and allocates.
-	return slices.Insert(rows, 1, row{what: "Library, leased, appended: allocations per code", ours: median(1).allocations, target: below(0.001)}), nil
+	// One code in 10,000 leaves the fast path, and that one allocates.
+	return slices.Insert(rows, 1, row{
+		what: "Library, leased, appended: allocations per code",
+		ours: medianCost(1).allocations, target: below(0.001),
+	}), nil
 }
 
 // bareGenerator is the least that a dated code takes: a clock reading, an atomic
@@ -116,17 +122,26 @@ func (g *bareGenerator) generate() error {
 	return nil
 }
 
+// callCost is the mean cost of one call.
+type callCost struct {
+	nanoseconds float64
+	allocations float64
+}
+
 // timeRound calls the operation in a bare loop, which adds the least to its time.
-func timeRound(operation func() error) (pace, error) {
+func timeRound(operation func() error) (callCost, error) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	began, done := time.Now(), 0
 	for ; time.Since(began) < 200*time.Millisecond; done += 1000 {
 		if err := repeat(1000, operation); err != nil {
-			return pace{}, err
+			return callCost{}, err
 		}
 	}
 	elapsed := time.Since(began)
 	runtime.ReadMemStats(&after)
-	return pace{float64(elapsed) / float64(done), float64(after.Mallocs-before.Mallocs) / float64(done)}, nil
+	return callCost{
+		nanoseconds: float64(elapsed) / float64(done),
+		allocations: float64(after.Mallocs-before.Mallocs) / float64(done),
+	}, nil
 }

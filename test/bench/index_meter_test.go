@@ -9,7 +9,8 @@ import (
 func TestIndexMeter(t *testing.T) {
 	m := newIndexMeter()
 	put := func(attributes string) string { return `{"Item":{"sk":{"S":"-"},` + attributes + `}}` }
-	const queued, listed = `"queueName":{"S":"q"},"queueRank":{"S":"1"}`, `"listingName":{"S":"l"},"listingRank":{"S":"1"}`
+	const queued = `"queueName":{"S":"q"},"queueRank":{"S":"1"}`
+	const listed = `"listingName":{"S":"l"},"listingRank":{"S":"1"}`
 	for _, step := range []struct {
 		what, operation, request string
 		status, units            int
@@ -23,7 +24,9 @@ func TestIndexMeter(t *testing.T) {
 		{"a deletion", "DeleteItem", `{"Key":{"sk":{"S":"-"}}}`, 200, 1},
 	} {
 		before := m.writeUnits()
-		m.observe(dynamoproxy.Call{Operation: step.operation, Partition: "p", Request: []byte(step.request), Status: step.status})
+		m.observe(dynamoproxy.Call{
+			Operation: step.operation, Partition: "p", Request: []byte(step.request), Status: step.status,
+		})
 		if got := m.writeUnits() - before; got != step.units {
 			t.Errorf("%s cost %d units, want %d", step.what, got, step.units)
 		}

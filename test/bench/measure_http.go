@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/codegen/codegen/infra/cdk/lambdabuild"
 	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -15,58 +14,69 @@ import (
 
 const (
 	httpClients = 32
-	httpTurns   = 5
+	httpSamples = 5
 )
 
-// shopRule and shopRequest are unlike the usual ones, to show what tuning to those would hide.
+// shopRule and shopRequest differ from the usual ones, to expose code that is fast only for those.
 var (
 	shopRule = ruletest.Rule("SHOP_RECEIPT", codegen.Leased,
 		ruletest.Text("收据"), codegen.BizField{Field: "shop", Pattern: "[A-Z]{2}[0-9]{2}", OwnCounter: true},
 		ruletest.Date("yyMM"), ruletest.Sequence(9, codegen.Month))
-	shopRequest = codegen.Request{RuleCode: shopRule.RuleCode, BizParams: codegen.Params{"shop": "SH01", "till": "7"}, BizDate: "2026-07-15"}
+	shopRequest = codegen.Request{
+		RuleCode:  shopRule.RuleCode,
+		BizParams: codegen.Params{"shop": "SH01", "till": "7"},
+		BizDate:   "2026-07-15",
+	}
 )
 
 func measureLeasedHTTP(ctx context.Context) ([]row, error) {
 	if err := needPrograms("wrk", "wrk"); err != nil {
 		return nil, err
 	}
-	var shop workshop
-	defer shop.close()
-	ours, err := startServed(ctx, &shop)
+	var owned resources
+	defer owned.close()
+	ours, err := startCodegenServer(ctx, &owned)
 	if err != nil {
 		return nil, err
 	}
 	usual := load{clients: httpClients, request: leasedTraffic.request()}
-	bare, err := startBare(ctx, &shop, ours.wrk, usual)
+	bare, err := startBare(ctx, &owned, ours.wrk, usual)
 	if err != nil {
 		return nil, err
 	}
-	rates, err := takeTurns(httpTurns, ours.under(ctx, usual), bare,
+	rates, err := interleavedMedians(httpSamples, ours.under(ctx, usual), bare,
 		ours.under(ctx, load{clients: httpClients, request: shopRequest}))
 	if err != nil {
 		return nil, err
 	}
 	return []row{
-		{what: "HTTP, leased, 32 clients (baseline: bare net/http)", ours: rates[0], unit: "/s", baseline: rates[1], target: atLeast(0.9)},
-		{what: "HTTP, leased, with a field and a bizDate (same baseline)", ours: rates[2], unit: "/s", baseline: rates[1]},
+		{
+			what: "HTTP, leased, 32 clients (baseline: bare net/http)",
+			ours: rates[0], unit: "/s", baseline: rates[1], target: atLeast(0.9),
+		},
+		{
+			what: "HTTP, leased, with a field and a bizDate (same baseline)",
+			ours: rates[2], unit: "/s", baseline: rates[1],
+		},
 	}, nil
 }
 
 func measureStrictHTTP(ctx context.Context) ([]row, error) {
 	postgresPrograms, err := findPostgres()
-	if err := errors.Join(err, needPrograms("wrk", "wrk"), needPrograms("redis-server", "redis-server", "redis-benchmark", "redis-cli")); err != nil {
+	redisErr := needPrograms("redis-server", "redis-server", "redis-benchmark", "redis-cli")
+	if err := errors.Join(err, needPrograms("wrk", "wrk"), redisErr); err != nil {
 		return nil, err
 	}
-	var shop workshop
-	defer shop.close()
-	ours, oursErr := startServed(ctx, &shop)
-	gapless, postgresErr := startPostgres(ctx, &shop, postgresPrograms, httpClients)
-	increment, redisErr := startRedis(ctx, &shop, httpClients)
+	var owned resources
+	defer owned.close()
+	ours, oursErr := startCodegenServer(ctx, &owned)
+	gapless, postgresErr := startPostgres(ctx, &owned, postgresPrograms, httpClients)
+	increment, redisErr := startRedis(ctx, &owned, httpClients)
 	if err := errors.Join(oursErr, postgresErr, redisErr); err != nil {
 		return nil, err
 	}
 	request := strictTraffic.request()
-	rates, err := takeTurns(httpTurns,
+	rates, err := interleavedMedians(httpSamples,
 		ours.under(ctx, load{clients: httpClients, request: request}), gapless,
 		ours.under(ctx, load{clients: httpClients, request: request, keys: consecutiveKeys}), increment,
 		ours.under(ctx, load{clients: httpClients, request: request, keys: randomKeys}))
@@ -75,16 +85,25 @@ func measureStrictHTTP(ctx context.Context) ([]row, error) {
 	}
 	alone, err := ours.under(ctx, load{clients: 1, request: request})()
 	return []row{
-		{what: "HTTP, strict, synced, 32 clients (baseline: PostgreSQL)", ours: rates[0], unit: "/s", baseline: rates[1], target: atLeast(10)},
-		{what: "HTTP, strict with consecutive keys, synced, 32 clients (baseline: PostgreSQL)", ours: rates[2], unit: "/s", baseline: rates[1], target: atLeast(5)},
-		{what: "HTTP, strict with random keys, synced, 32 clients (baseline: PostgreSQL)", ours: rates[4], unit: "/s", baseline: rates[1], target: atLeast(5)},
+		{
+			what: "HTTP, strict, synced, 32 clients (baseline: PostgreSQL)",
+			ours: rates[0], unit: "/s", baseline: rates[1], target: atLeast(10),
+		},
+		{
+			what: "HTTP, strict with consecutive keys, synced, 32 clients (baseline: PostgreSQL)",
+			ours: rates[2], unit: "/s", baseline: rates[1], target: atLeast(5),
+		},
+		{
+			what: "HTTP, strict with random keys, synced, 32 clients (baseline: PostgreSQL)",
+			ours: rates[4], unit: "/s", baseline: rates[1], target: atLeast(5),
+		},
 		{what: "HTTP, strict, synced, 32 clients (baseline: Redis)", ours: rates[0], unit: "/s", baseline: rates[3]},
 		{what: "HTTP, strict, synced, 1 client", ours: alone, unit: "/s"},
 	}, err
 }
 
-func startBare(ctx context.Context, shop *workshop, sender wrk, l load) (contender, error) {
-	binary, buildErr := shop.build(ctx, baselines+"barehttp")
+func startBare(ctx context.Context, owned *resources, sender wrk, l load) (sampler, error) {
+	binary, buildErr := owned.build(ctx, baselines+"barehttp")
 	port, portErr := freePort()
 	if err := cmp.Or(buildErr, portErr); err != nil {
 		return nil, err
@@ -92,27 +111,28 @@ func startBare(ctx context.Context, shop *workshop, sender wrk, l load) (contend
 	return func() (float64, error) {
 		_, perSecond, err := sender.send(ctx, port, l)
 		return perSecond, err
-	}, shop.serve(isolated(ctx, binary, net.JoinHostPort(loopback, port)), listening(port))
+	}, owned.serve(isolated(ctx, binary, net.JoinHostPort(loopback, port)), listening(port))
 }
 
-// served is `codegen serve` on an embedded store.
-type served struct {
+// codegenServer is `codegen serve` on an embedded store.
+type codegenServer struct {
 	port   string
 	client *client.Client
 	wrk    wrk
 }
 
-func startServed(ctx context.Context, shop *workshop) (*served, error) {
-	binary, buildErr := shop.build(ctx, lambdabuild.Module+"/cmd/codegen")
-	data, dataErr := shop.directory()
-	sender, wrkErr := newWrk(shop)
+func startCodegenServer(ctx context.Context, owned *resources) (*codegenServer, error) {
+	binary, buildErr := owned.build(ctx, commandPackage)
+	data, dataErr := owned.directory()
+	sender, wrkErr := newWrk(owned)
 	port, portErr := freePort()
 	caller, clientErr := client.New(urlOf(port), client.Options{})
 	if err := cmp.Or(buildErr, dataErr, wrkErr, portErr, clientErr); err != nil {
 		return nil, err
 	}
-	server := isolated(ctx, binary, "serve", "--data", data, "--time-zone", "UTC", "--addr", net.JoinHostPort(loopback, port))
-	if err := shop.serve(server, listening(port)); err != nil {
+	server := isolated(ctx, binary, "serve",
+		"--data", data, "--time-zone", "UTC", "--addr", net.JoinHostPort(loopback, port))
+	if err := owned.serve(server, listening(port)); err != nil {
 		return nil, err
 	}
 	for _, rule := range []codegen.Rule{leasedRule, strictRule, shopRule} {
@@ -120,11 +140,12 @@ func startServed(ctx context.Context, shop *workshop) (*served, error) {
 			return nil, err
 		}
 	}
-	return &served{port, caller, sender}, nil
+	return &codegenServer{port, caller, sender}, nil
 }
 
-// under takes a code before and after each turn, to check that every reply took a number.
-func (s *served) under(ctx context.Context, l load) contender {
+// under measures replies a second. It takes a code before and after each sample,
+// to check that every reply took a number.
+func (s *codegenServer) under(ctx context.Context, l load) sampler {
 	return func() (float64, error) {
 		before, beforeErr := s.client.GenerateBatch(ctx, l.request, 1)
 		replies, perSecond, loadErr := s.wrk.send(ctx, s.port, l)
@@ -133,9 +154,10 @@ func (s *served) under(ctx context.Context, l load) contender {
 			return 0, err
 		}
 		if after.ResetKey != before.ResetKey {
+			// The day changed during the sample, so take another.
 			return s.under(ctx, l)()
 		}
-		// Each client leaves a request unanswered when a turn ends: this turn, and the last.
+		// Each client leaves a request unanswered at the end of a sample, both this one and the one before.
 		taken := int64(after.Sequences[0]-before.Sequences[0]) - 1
 		if taken < replies || taken > replies+2*int64(l.clients) {
 			return 0, fmt.Errorf("%s: %d numbers were taken for %d replies", l.request.RuleCode, taken, replies)
