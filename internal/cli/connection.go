@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/internal/envname"
+	"github.com/codegen/codegen/internal/network/loopback"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -63,12 +63,13 @@ func (f *connectionFlags) resolve(ctx context.Context) (endpoint string, options
 	if wantsAWS && (f.given("token") || f.given("token-file")) {
 		return "", options, errors.New("a token excludes --profile and --region; give one or the other")
 	}
-	if !wantsAWS || isLoopback(address.Hostname()) {
+	local := loopback.MayBeHost(address.Hostname())
+	if !wantsAWS || local {
 		if options.Token, err = f.token.read(); err != nil {
 			return "", options, err
 		}
 	}
-	if options.Token == "" && !isLoopback(address.Hostname()) {
+	if options.Token == "" && !local {
 		if options.AWS, err = f.loadAWS(ctx, address); err != nil {
 			return "", options, codegen.ErrUnauthorized.Errorf("cannot sign for %s: %v; or give a token in $%s or --token-file", address.Host, err, envname.Token)
 		}
@@ -106,13 +107,4 @@ func gatewayRegion(host string) string {
 		return labels[2]
 	}
 	return ""
-}
-
-// isLoopback counts 0.0.0.0 and ::, which serve prints and which reach this machine.
-func isLoopback(host string) bool {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback() || address.IsUnspecified()
-	}
-	host = strings.ToLower(strings.TrimSuffix(host, "."))
-	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"github.com/codegen/codegen/internal/envname"
 )
 
@@ -40,6 +42,24 @@ func TestLoopbackNeverGetsAWSCredentials(t *testing.T) {
 	}))
 	// Loading this profile would fail.
 	c.run(exitOK, "rules list --profile absent --region eu-west-1")
+}
+
+// This test only chooses credentials, and sends nothing.
+func TestWhichHostsGetAWSCredentials(t *testing.T) {
+	useDummyAWS(newConsole(t, ""))
+	for host, signed := range map[string]bool{
+		"localhost": false, "LOCALHOST.": false, "app.localhost": false,
+		"127.0.0.2": false, "[::1]": false, "0.0.0.0": false, "[::]": false,
+		"localhost.invalid": true, "127.0.0.1.invalid": true, "192.0.2.1": true,
+	} {
+		var flags connectionFlags
+		flags.addTo(new(cobra.Command))
+		flags.endpoint, flags.region = "https://"+host, "eu-west-1"
+		_, options, err := flags.resolve(t.Context())
+		if err != nil || (options.AWS != nil) != signed {
+			t.Errorf("%s: got signing %t and %v, want signing %t", host, options.AWS != nil, err, signed)
+		}
+	}
 }
 
 // This test only loads settings, and sends nothing.

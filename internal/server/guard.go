@@ -3,12 +3,29 @@ package server
 import (
 	"crypto/subtle"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
+	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/network/loopback"
 	"github.com/codegen/codegen/pkg/codegen"
 )
+
+// Guard passes a request to next only if a server with this token would serve it.
+func Guard(next http.Handler, token string) http.Handler {
+	guard := &guard{token: []byte(token)}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := guard.check(r); err != nil {
+			send(w, api.Failure(err))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// IsLocal reports whether a server with no token would serve the request: it is
+// addressed to loopback, and does not come from another site's page.
+func IsLocal(r *http.Request) bool { return new(guard).check(r) == nil }
 
 // guard decides who may use the API.
 type guard struct {
@@ -25,7 +42,7 @@ func (g *guard) check(r *http.Request) error {
 	}
 	// A site that points its own name at 127.0.0.1 is same-origin to the
 	// browser. Only the Host header gives it away.
-	if !loopbackHost(r.Host) {
+	if !loopback.IsHost((&url.URL{Host: r.Host}).Hostname()) {
 		return codegen.ErrForbidden.Errorf("the Host header %.100q is not a loopback name; use localhost, or start the server with a token", r.Host)
 	}
 	return nil
@@ -59,13 +76,4 @@ func (g *guard) checkToken(authorization string) error {
 		return codegen.ErrUnauthorized.Errorf("the token in the Authorization header is not the server's")
 	}
 	return nil
-}
-
-func loopbackHost(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	if strings.EqualFold(host, "localhost") {
-		return true
-	}
-	ip, err := netip.ParseAddr(host)
-	return err == nil && ip.IsLoopback()
 }

@@ -42,18 +42,6 @@ func (h *Handler) pageAt(path string) http.Handler {
 	return nil
 }
 
-// Guard admits to next only those who may use the API of a server with this token.
-func Guard(next http.Handler, token string) http.Handler {
-	guard := &guard{token: []byte(token)}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := guard.check(r); err != nil {
-			send(w, api.Failure(err))
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
 // Send writes a reply, however long it took to prepare.
 func Send(w http.ResponseWriter, response api.Response) {
 	patientWriter{w}.extendDeadline()

@@ -10,6 +10,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/codegen/codegen/internal/network/loopback"
 )
 
 const (
@@ -36,7 +38,7 @@ func Resolve(hostPort, token string) (*net.TCPAddr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if token == "" && !address.IP.IsLoopback() {
+	if token == "" && !loopback.IsHost(address.IP.String()) {
 		return nil, ErrTokenRequired
 	}
 	return address, nil

@@ -10,7 +10,9 @@ import (
 func TestOnlyLoopbackGoesWithoutAToken(t *testing.T) {
 	for address, loopback := range map[string]bool{
 		server.DefaultAddress: true, "127.0.0.2:0": true, "[::1]:0": true, "localhost:0": true,
-		"": false, ":8080": false, "0.0.0.0:8080": false, "[::]:8080": false, "192.0.2.1:8080": false, "[2001:db8::1]:8080": false,
+		"[::ffff:127.0.0.1]:0": true,
+		"":                     false, ":8080": false, "0.0.0.0:8080": false, "[::]:8080": false,
+		"192.0.2.1:8080": false, "[2001:db8::1]:8080": false,
 	} {
 		_, err := server.Resolve(address, "")
 		if loopback && err != nil || !loopback && !errors.Is(err, server.ErrTokenRequired) {

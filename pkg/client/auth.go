@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
-	"github.com/codegen/codegen/internal/network/outbound"
+	"github.com/codegen/codegen/internal/network/loopback"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -25,7 +25,7 @@ func newAuthorizer(endpoint *url.URL, options Options) (authorizer, error) {
 		return func(*http.Request, []byte) error { return nil }, nil
 	case options.Token != "" && options.AWS != nil:
 		return nil, codegen.ErrBadRequest.Errorf("both a token and AWS credentials are set; choose one")
-	case endpoint.Scheme != "https" && !outbound.IsLoopback(endpoint.Hostname()):
+	case endpoint.Scheme != "https" && !loopback.IsHost(endpoint.Hostname()):
 		return nil, codegen.ErrBadRequest.Errorf("credentials would travel to %s unencrypted; use https, or a tunnel to localhost", endpoint.Host)
 	case options.AWS != nil:
 		return newSigner(endpoint, options.AWS)

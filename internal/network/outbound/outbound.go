@@ -10,14 +10,13 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/codegen/codegen/internal/network/failure"
+	"github.com/codegen/codegen/internal/network/loopback"
 )
 
 const (
@@ -45,19 +44,13 @@ func ParseURL(text string, local bool) (*url.URL, error) {
 	switch {
 	case err != nil || address.Hostname() == "":
 		return nil, errors.New("must be a URL that starts with https://")
-	case address.Scheme == "https", local && address.Scheme == "http" && IsLoopback(address.Hostname()):
+	case address.Scheme == "https", local && address.Scheme == "http" && loopback.IsHost(address.Hostname()):
 		return address, nil
 	case local:
 		return nil, errors.New("must start with https://, unless its host is loopback")
 	default:
 		return nil, errors.New("must start with https://")
 	}
-}
-
-// IsLoopback reports whether plain HTTP to a host stays on this machine.
-func IsLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
 // Reply is an answer of any status.
