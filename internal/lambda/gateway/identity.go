@@ -3,6 +3,7 @@ package gateway
 import (
 	"encoding/json/jsontext"
 
+	"github.com/codegen/codegen/internal/lambda/iamrole"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -45,19 +46,22 @@ func (c claims) subject() string {
 // tenancy decides which tenant a caller acts for.
 type tenancy struct {
 	claim string
-	roles map[role]string
+	roles map[iamrole.Role]string
 }
 
 // identify returns who is calling, and for which tenant. named is the tenant-id
 // header, which decides only for an IAM caller who is not bound.
 func (t *tenancy) identify(verified *authorizer, named string) (caller, tenant string, err error) {
-	if caller = verified.JWT.Claims.subject(); caller != "" {
+	subject, arn := verified.JWT.Claims.subject(), verified.IAM.UserARN
+	switch {
+	case subject != "":
+		caller = subject
 		if tenant, err = t.ofToken(verified.JWT.Claims); err != nil {
 			return "", "", err
 		}
-	} else if caller = verified.IAM.UserARN; caller != "" {
-		tenant = t.ofPrincipal(caller, named)
-	} else {
+	case arn != "":
+		caller, tenant = arn, t.ofPrincipal(arn, named)
+	default:
 		return "", "", codegen.ErrUnauthorized.Errorf("the gateway verified no identity; the route needs an IAM or JWT authorizer")
 	}
 	if named != "" && named != tenant {
@@ -82,7 +86,7 @@ func (t *tenancy) ofPrincipal(arn, named string) string {
 	if len(t.roles) == 0 {
 		return named
 	}
-	if tenant, bound := t.roles[roleOf(arn)]; bound {
+	if tenant, bound := t.roles[iamrole.Of(arn)]; bound {
 		return tenant
 	}
 	return named
