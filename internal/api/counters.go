@@ -8,13 +8,13 @@ import (
 )
 
 func pageCounters(c call) (Response, error) {
-	paging, err := c.query.paging()
+	skip, size, err := c.query.page()
 	if err != nil {
 		return Response{}, err
 	}
 	list, total, err := c.generator.CounterPage(c.ctx, codegen.CounterQuery{
 		RuleCode: c.query["ruleCode"], ResetKey: c.query["resetKey"], After: c.query["after"],
-		Skip: int(min((paging.number-1)*paging.size, math.MaxInt)), Limit: int(paging.size),
+		Skip: int(min(skip, math.MaxInt)), Limit: size,
 	})
 	return reply(wire.Page[codegen.CounterInfo]{List: list, Total: total}, err)
 }
@@ -57,23 +57,12 @@ func readLedger(c call) (_ Response, err error) {
 	if asked.To, err = c.query.bound("to"); err != nil {
 		return Response{}, err
 	}
-	if c.query.has("limit") {
-		limit, err := c.query.integer("limit", 1, codegen.MaxLedgerPage)
-		if err != nil {
-			return Response{}, err
-		}
-		asked.Limit = int(limit)
+	limit, err := c.query.integerOr("limit", 1, codegen.MaxLedgerPage, 0)
+	if err != nil {
+		return Response{}, err
 	}
+	asked.Limit = int(limit)
 	return reply(c.generator.Ledger(c.ctx, asked))
-}
-
-// bound returns nil for an end of a range that is left open.
-func (q query) bound(name string) (*codegen.Int, error) {
-	if !q.has(name) {
-		return nil, nil
-	}
-	number, err := q.integer(name, 0, math.MaxInt64)
-	return new(codegen.Int(number)), err
 }
 
 func auditPeriod(c call) (Response, error) {

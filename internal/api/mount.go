@@ -28,12 +28,9 @@ func (c Call) Caller() string { return c.caller }
 // Query returns a parameter, or "" if it is absent.
 func (c Call) Query(name string) string { return c.query[name] }
 
-// Integer returns a parameter within bounds, or otherwise if it is absent.
-func (c Call) Integer(name string, least, most, otherwise int) (int, error) {
-	if !c.query.has(name) {
-		return otherwise, nil
-	}
-	n, err := c.query.integer(name, int64(least), int64(most))
+// Integer returns a parameter within bounds, or fallback if it is absent.
+func (c Call) Integer(name string, least, most, fallback int) (int, error) {
+	n, err := c.query.integerOr(name, int64(least), int64(most), int64(fallback))
 	return int(n), err
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -64,6 +65,33 @@ func (q query) integer(name string, least, most int64) (int64, error) {
 		return 0, codegen.ErrBadRequest.Errorf("query parameter %s must be an integer from %d to %d, not %.64q", name, least, most, q[name])
 	}
 	return n, nil
+}
+
+// integerOr is [query.integer] for a parameter that may be left out.
+func (q query) integerOr(name string, least, most, fallback int64) (int64, error) {
+	if !q.has(name) {
+		return fallback, nil
+	}
+	return q.integer(name, least, most)
+}
+
+// page reads pageNo and pageSize, and returns how many items to skip and to take.
+func (q query) page() (skip int64, size int, _ error) {
+	pageNo, err := q.integerOr("pageNo", 1, math.MaxInt32, 1)
+	if err != nil {
+		return 0, 0, err
+	}
+	pageSize, err := q.integerOr("pageSize", 1, wire.MaxPageSize, wire.DefaultPageSize)
+	return (pageNo - 1) * pageSize, int(pageSize), err
+}
+
+// bound reads one end of a range of numbers. It returns nil if that end is open.
+func (q query) bound(name string) (*codegen.Int, error) {
+	if !q.has(name) {
+		return nil, nil
+	}
+	number, err := q.integer(name, 0, math.MaxInt64)
+	return new(codegen.Int(number)), err
 }
 
 func (q query) id() (codegen.Int, error) {

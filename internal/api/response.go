@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -60,11 +61,8 @@ func (r Response) withHeader(name, value string) Response {
 	return r
 }
 
-type envelope struct {
-	Code int    `json:"code"`
-	Msg  string `json:"msg"`
-	Data any    `json:"data"`
-}
+// successCode is shared by every successful reply, which saves an allocation.
+var successCode codegen.ErrorCode
 
 // Text is a successful reply with no envelope.
 func Text(body string) Response {
@@ -72,7 +70,7 @@ func Text(body string) Response {
 }
 
 func success(data any) (Response, error) {
-	return bareJSON(envelope{Data: data})
+	return bareJSON(wire.Envelope[any]{Code: &successCode, Data: data})
 }
 
 // reply answers with what the engine returned.
@@ -91,8 +89,9 @@ func bareJSON(value any) (Response, error) {
 // Failure is the reply for an error. It never shows the error's cause.
 func Failure(err error) Response {
 	failure := codegen.AsError(err)
-	// With invalid UTF-8 replaced, and a rule that has compiled, this cannot fail.
-	body, _ := json.Marshal(envelope{Code: int(failure.Code), Msg: failure.Message, Data: failure.Collision}, jsontext.AllowInvalidUTF8(true))
+	envelope := wire.Envelope[*codegen.Collision]{Code: &failure.Code, Msg: failure.Message, Data: failure.Collision}
+	// Only invalid UTF-8 could make this fail, and the option replaces it.
+	body, _ := json.Marshal(envelope, jsontext.AllowInvalidUTF8(true))
 	response := Response{Status: statusOf(failure.Code), Headers: jsonHeaders, Body: string(body), Err: failure}
 	switch response.Status {
 	case http.StatusUnauthorized:

@@ -73,7 +73,7 @@ func (c call) queriedRule() (codegen.Rule, error) {
 }
 
 func pageRules(c call) (Response, error) {
-	paging, err := c.query.paging()
+	skip, size, err := c.query.page()
 	if err != nil {
 		return Response{}, err
 	}
@@ -85,7 +85,7 @@ func pageRules(c call) (Response, error) {
 		}
 		filter.Status = new(codegen.Status(status))
 	}
-	rules, total, err := c.generator.RulePage(c.ctx, filter, int(min((paging.number-1)*paging.size, math.MaxInt32)), int(paging.size))
+	rules, total, err := c.generator.RulePage(c.ctx, filter, int(min(skip, math.MaxInt32)), size)
 	return reply(wire.Page[codegen.Rule]{List: rules, Total: total}, err)
 }
 

@@ -23,7 +23,7 @@ version, a rule that has changed since is refused. It is safe to repeat.`,
 	}
 	dryRun := command.Flags().Bool("dry-run", false, "check the files and show the changes, but save nothing")
 	return calling(command, func(in *invocation) error {
-		entries, unread := in.readRuleFiles()
+		entries, unread := in.parseFiles(rulefile.Read, in.args...)
 		steps, refused := in.planApply(entries)
 		if err := errors.Join(unread, refused); err != nil {
 			return fmt.Errorf("nothing was changed:\n%w", err)
@@ -34,19 +34,6 @@ version, a rule that has changed since is refused. It is safe to repeat.`,
 		}
 		return errors.Join(in.printSteps(steps, *dryRun), err)
 	})
-}
-
-func (in *invocation) readRuleFiles() (all []*rulefile.Entry, _ error) {
-	var problems []error
-	for _, name := range in.args {
-		var entries []*rulefile.Entry
-		name, content, err := in.readFile(name)
-		if err == nil {
-			entries, err = rulefile.Read(name, content)
-		}
-		all, problems = append(all, entries...), append(problems, err)
-	}
-	return all, errors.Join(problems...)
 }
 
 func (in *invocation) saveSteps(steps []*applyStep) error {

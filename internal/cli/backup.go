@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/internal/cli/newfile"
+	"github.com/codegen/codegen/internal/cli/atomicfile"
 	"github.com/codegen/codegen/internal/envname"
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
@@ -64,7 +64,7 @@ func (f *backupFlags) run(command *cobra.Command, path string) error {
 		fill = f.copyStopped
 	}
 	var size int64
-	err := newfile.Write(path, func(file *os.File) (err error) {
+	err := atomicfile.Create(path, func(file *os.File) (err error) {
 		progress := newProgress(command, "Bytes copied", -1)
 		size, err = fill(command.Context(), io.MultiWriter(file, progress))
 		_ = progress.Finish()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -63,12 +65,9 @@ func (b watchedBody) Read(buffer []byte) (int, error) {
 }
 
 func backupRefusal(response *http.Response) error {
-	var refusal struct {
-		Code codegen.ErrorCode `json:"code"`
-		Msg  string            `json:"msg"`
-	}
+	var refusal wire.Envelope[jsontext.Value]
 	err := json.UnmarshalRead(io.LimitReader(response.Body, 1<<16), &refusal)
-	if err == nil && refusal.Code != 0 && refusal.Code != codegen.ErrNotFound {
+	if err == nil && refusal.Failed() && *refusal.Code != codegen.ErrNotFound {
 		return refusal.Code.Errorf("%s", refusal.Msg)
 	}
 	code := codegen.ErrBadRequest

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -65,7 +66,7 @@ func (f *ledgerFlags) run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	return writeWhole(f.file, in.command.OutOrStdout(), func(out io.Writer) error {
+	return writeOutput(f.file, in.command.OutOrStdout(), func(out io.Writer) error {
 		write, err := newLedgerWriter(out, in.output.json, f.csv || f.file != "")
 		if err != nil {
 			return err
@@ -96,7 +97,7 @@ func (f *ledgerFlags) run(in *invocation) error {
 
 func (f *ledgerFlags) search(in *invocation) (search ledgerSearch, err error) {
 	query := &search.query
-	*query = codegen.LedgerQuery{RuleCode: in.arg(0), CounterID: f.counterID, Limit: codegen.MaxLedgerPage}
+	*query = codegen.LedgerQuery{RuleCode: in.arg(0), CounterID: f.counterID}
 	for _, bound := range []struct {
 		flag, text string
 		into       **codegen.Int
@@ -159,21 +160,19 @@ func (in *invocation) readLedger(search ledgerSearch, visit func(period string, 
 	for _, period := range search.periods {
 		query := search.query
 		query.ResetKey = period
-		for more := true; more; more = query.Cursor != "" {
-			page, err := in.service.Ledger(in.ctx, query)
+		for entries, err := range wire.LedgerPages(in.ctx, query, in.service.Ledger) {
 			if err != nil {
 				return err
 			}
-			if err := visit(period, page.List); err != nil {
+			if err := visit(period, entries); err != nil {
 				return err
 			}
 			var numbers int64
-			for _, entry := range page.List {
+			for _, entry := range entries {
 				numbers += search.overlap(entry.First, entry.Last)
 			}
 			// The bar refuses to pass its end, as it may if codes are being issued.
 			_ = progress.Add64(numbers)
-			query.Cursor = page.Cursor
 		}
 	}
 	return nil

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/codegen/codegen/internal/api/ledgercsv"
 	"github.com/codegen/codegen/internal/cli/terminal"
@@ -72,24 +70,4 @@ func describeCause(by, reason string) string {
 		return reason
 	}
 	return "by " + by + ": " + reason
-}
-
-// writeWhole writes to stdout if there is no path. A file gets its name only once
-// it is complete, so that half an export is never taken for the whole.
-func writeWhole(path string, stdout io.Writer, write func(io.Writer) error) error {
-	if path == "" {
-		return write(stdout)
-	}
-	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
-		return fmt.Errorf("--output %q is not a regular file; redirect standard output instead", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
-	if err != nil {
-		return fmt.Errorf("--output: %w", err)
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/codegen/codegen/internal/cli/atomicfile"
 	"github.com/codegen/codegen/internal/cli/rulefile"
 	"github.com/codegen/codegen/internal/cli/terminal"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -52,6 +53,19 @@ func printSettings(out io.Writer, value any, asJSON bool) error {
 	// All text is in double quotes, where YAML reads the escapes back.
 	_, err := io.WriteString(out, terminal.Lines(text.String()))
 	return err
+}
+
+// writeOutput writes to the file that --output names, or to stdout if path is
+// empty. The file appears only once it is complete, so that half an export is
+// never taken for the whole.
+func writeOutput(path string, stdout io.Writer, write func(io.Writer) error) error {
+	if path == "" {
+		return write(stdout)
+	}
+	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
+		return fmt.Errorf("--output %q is not a regular file; redirect standard output instead", path)
+	}
+	return atomicfile.Replace(path, func(file *os.File) error { return write(file) })
 }
 
 func row(cells ...any) []string {

@@ -86,7 +86,7 @@ func (f *actionFlags) input(c workflowCall) (any, error) {
 	case f.params != nil:
 		return nil, errors.New("give the input either as FILE or with --param")
 	}
-	inputs, err := c.readDocuments(rulefile.Kind{Noun: "input", Typed: ".*"}, c.arg(2))
+	inputs, err := c.parseFiles(rulefile.Kind{Noun: "input", Typed: ".*"}.Read, c.arg(2))
 	if err != nil {
 		return nil, err
 	} else if len(inputs) != 1 {

@@ -30,13 +30,13 @@ It is safe to repeat. A message is like this:
     - trackingNo: SF1234567890`,
 		Example: "  codegen pull ship shipments.yaml",
 	}, func(c workflowCall) error {
-		messages, err := c.readDocuments(shipmentKind, c.args...)
+		messages, err := c.parseFiles(shipmentKind.Read, c.args...)
 		if err != nil {
 			return fmt.Errorf("nothing was sent:\n%w", err)
 		}
 		var replies []jsontext.Value
 		var rows [][]string
-		err = forEach(c, "Submitting", messages, func(message *rulefile.Document) error {
+		err = c.forEach("Submitting", messages, func(message *rulefile.Document) error {
 			var queued jsontext.Value
 			err := c.ask(workflowapi.SubmitShipmentPath, nil, message.JSON, &queued)
 			if err == nil {

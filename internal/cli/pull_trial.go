@@ -57,7 +57,7 @@ func (t trialRequest) run(c workflowCall, file string) (result jsontext.Value, e
 		err = c.ask(workflowapi.TestShopPath, nil, t, &result)
 		return result, err
 	}
-	shops, err := c.readDocuments(shopKind.Kind, file)
+	shops, err := c.parseFiles(shopKind.Read, file)
 	if err != nil {
 		return nil, err
 	}

@@ -152,7 +152,7 @@ func newRulesExportCommand() *cobra.Command {
 				settings[i].Version = rule.Version
 			}
 		}
-		return writeWhole(*file, command.OutOrStdout(), func(out io.Writer) error {
+		return writeOutput(*file, command.OutOrStdout(), func(out io.Writer) error {
 			return printSettings(out, settings, in.output.json || rulefile.IsJSON(*file))
 		})
 	})

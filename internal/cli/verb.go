@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -107,6 +108,22 @@ func (in *invocation) readFile(name string) (_ string, content []byte, err error
 	}
 	content, err = os.ReadFile(name)
 	return name, content, err
+}
+
+// parseFiles reads and parses each named file. It returns all that was parsed,
+// and the errors of all the files together.
+func (in *invocation) parseFiles[T any](parse func(string, []byte) ([]T, error), names ...string) (all []T, _ error) {
+	var problems []error
+	for _, name := range names {
+		var parsed []T
+		name, content, err := in.readFile(name)
+		if err == nil {
+			parsed, err = parse(name, content)
+		}
+		all = append(all, parsed...)
+		problems = append(problems, err)
+	}
+	return all, errors.Join(problems...)
 }
 
 func (in *invocation) print(value any, rows ...[]string) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -76,9 +77,7 @@ func (c workflowCall) ask(path string, query url.Values, body, data any) error {
 		trimMessage(err, "request body: ")
 		return err
 	}
-	var envelope struct {
-		Data jsontext.Value `json:"data"`
-	}
+	var envelope wire.Envelope[jsontext.Value]
 	if json.Unmarshal([]byte(reply.Body), &envelope) != nil || json.Unmarshal(envelope.Data, data) != nil {
 		return fmt.Errorf("the reply is not a codegen service's; check the endpoint: %.80q", reply.Body)
 	}
@@ -115,8 +114,9 @@ func refusesItem(err error) bool {
 	return exitStatus(err) == exitRefused && !errors.Is(err, errWorkflowOff)
 }
 
-// forEach goes on past an item that is refused, and stops at a failure that the rest would meet too.
-func forEach[T any](c workflowCall, description string, items []T, do func(T) error) error {
+// forEach calls do for each item, under a progress bar. It goes on past an item
+// that the service refuses, and stops at a failure that the rest would meet too.
+func (c workflowCall) forEach[T any](description string, items []T, do func(T) error) error {
 	progress := newProgress(c.command, description, int64(len(items)))
 	defer progress.Close()
 	var problems []error

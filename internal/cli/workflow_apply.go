@@ -35,7 +35,7 @@ since is refused. It is safe to repeat.`, kind.Noun, kind.NameField),
 }
 
 func (k savedKind) apply(c workflowCall) error {
-	documents, err := c.readDocuments(k.Kind, c.args...)
+	documents, err := c.parseFiles(k.Read, c.args...)
 	if err == nil {
 		err = refuseRepeats(documents)
 	}
@@ -44,7 +44,7 @@ func (k savedKind) apply(c workflowCall) error {
 	}
 	var saved []jsontext.Value
 	var rows [][]string
-	err = forEach(c, "Saving", documents, func(document *rulefile.Document) error {
+	err = c.forEach("Saving", documents, func(document *rulefile.Document) error {
 		outcome, stored, err := k.save(c, document)
 		if err == nil {
 			saved = append(saved, stored)
@@ -76,19 +76,6 @@ func settingsOf(whole jsontext.Value) jsontext.Value {
 	settings, _ = json.Marshal(members)
 	_ = settings.Format(jsontext.ReorderRawObjects(true))
 	return settings
-}
-
-func (in *invocation) readDocuments(kind rulefile.Kind, names ...string) (all []*rulefile.Document, _ error) {
-	var problems []error
-	for _, name := range names {
-		var documents []*rulefile.Document
-		name, content, err := in.readFile(name)
-		if err == nil {
-			documents, err = kind.Read(name, content)
-		}
-		all, problems = append(all, documents...), append(problems, err)
-	}
-	return all, errors.Join(problems...)
 }
 
 func refuseRepeats(documents []*rulefile.Document) error {

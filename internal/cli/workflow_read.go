@@ -92,42 +92,55 @@ func (w workflow) listing(r reading, columns ...column) *cobra.Command {
 		} else if *limit < 0 {
 			return errors.New("--limit must not be negative; 0 means all")
 		}
-		list, more, err := c.readPages(r.path, query, *limit)
+		list, more, err := c.readList(r.path, query, *limit)
 		if err != nil {
 			return err
 		}
 		var objects []object
-		for i := 0; i < len(list) && !c.output.json; i++ {
-			objects = append(objects, decoded[object](list[i]))
+		if !c.output.json {
+			for _, item := range list {
+				objects = append(objects, decoded[object](item))
+			}
 		}
-		if err = c.print(list, tableOf(columns, objects)...); more {
+		err = c.print(list, tableOf(columns, objects)...)
+		if more {
 			c.notef("More may follow these %d. Raise --limit, or give --limit 0 for all.", len(list))
 		}
 		return err
 	})
 }
 
-// readPages follows cursors, past short and empty pages. A limit of 0 means all.
-func (c workflowCall) readPages(path string, query url.Values, limit int) (list []jsontext.Value, more bool, _ error) {
+// readList returns up to limit items of a paged list, or all if limit is 0. The
+// result more is true if the service may have further items.
+func (c workflowCall) readList(path string, query url.Values, limit int) (list []jsontext.Value, more bool, _ error) {
 	progress := newProgress(c.command, "Reading", -1)
 	defer progress.Close()
-	for {
+	read := func(cursor string) ([]jsontext.Value, string, error) {
 		size := wire.MaxPageSize
 		if limit > 0 {
 			size = min(size, limit-len(list))
 		}
 		query.Set("limit", strconv.Itoa(size))
+		if cursor != "" {
+			query.Set("cursor", cursor)
+		}
 		var page struct {
 			List   []jsontext.Value `json:"list"`
 			Cursor string           `json:"cursor"`
 		}
-		if err := c.ask(path, query, nil, &page); err != nil {
+		err := c.ask(path, query, nil, &page)
+		more = page.Cursor != ""
+		return page.List, page.Cursor, err
+	}
+	for items, err := range wire.Pages(read) {
+		if err != nil {
 			return nil, false, err
 		}
-		if list = append(list, page.List...); page.Cursor == "" || limit > 0 && len(list) >= limit {
-			return list, page.Cursor != "", nil
+		list = append(list, items...)
+		if limit > 0 && len(list) >= limit {
+			break
 		}
-		query.Set("cursor", page.Cursor)
-		_ = progress.Add(len(page.List))
+		_ = progress.Add(len(items))
 	}
+	return list, more, nil
 }

@@ -73,7 +73,7 @@ func (w workflow) newRetryCommand(prefix string, groups []filter) *cobra.Command
 // parkedIDs reads them all before any is retried, so that one which parks again is not met twice.
 func (c workflowCall) parkedIDs(query url.Values) (ids []string, _ error) {
 	query.Set("state", "parked")
-	tasks, _, err := c.readPages(c.PageTasksPath(), query, 0)
+	tasks, _, err := c.readList(c.PageTasksPath(), query, 0)
 	for _, task := range tasks {
 		ids = append(ids, decoded[object](task).text("id"))
 	}
@@ -97,7 +97,7 @@ func (w workflow) newCloseCommand(prefix string) *cobra.Command {
 func (c workflowCall) changeTasks(path string, ids []string, reason string) error {
 	var changed []jsontext.Value
 	var rows [][]string
-	err := forEach(c, "Tasks", ids, func(id string) error {
+	err := c.forEach("Tasks", ids, func(id string) error {
 		choice := map[string]string{"id": id}
 		if reason != "" {
 			choice["reason"] = reason

@@ -7,9 +7,7 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/codegen/codegen/internal/api"
@@ -84,38 +82,40 @@ func (l *ledgerReader) read(ctx context.Context, visit func(period string, entri
 		return visit("", nil)
 	}
 	for _, period := range periods {
-		query := url.Values{"ruleCode": {l.ruleCode}, "resetKey": {period}, "counterId": {l.counterID}, "limit": {strconv.Itoa(codegen.MaxLedgerPage)}}
-		for more := true; more; more = query.Get("cursor") != "" {
-			page, err := get[codegen.LedgerPage](ctx, l, wire.LedgerPath, query)
+		query := codegen.LedgerQuery{RuleCode: l.ruleCode, ResetKey: period, CounterID: l.counterID}
+		for entries, err := range wire.LedgerPages(ctx, query, l.ledgerPage) {
 			if err != nil {
 				return err
 			}
-			if err := visit(period, page.List); err != nil {
+			if err := visit(period, entries); err != nil {
 				return err
 			}
-			query.Set("cursor", page.Cursor)
 		}
 	}
 	return nil
 }
 
+func (l *ledgerReader) ledgerPage(ctx context.Context, query codegen.LedgerQuery) (codegen.LedgerPage, error) {
+	return l.get[codegen.LedgerPage](ctx, wire.LedgerPath, wire.LedgerQuery(query))
+}
+
 // periods returns the oldest first. A period or counter that does not exist is an
 // error, since its empty file would say that nothing was issued.
 func (l *ledgerReader) periods(ctx context.Context) (periods []string, _ error) {
-	query := url.Values{"ruleCode": {l.ruleCode}, "resetKey": {l.resetKey}, "pageSize": {strconv.Itoa(wire.MaxPageSize)}}
+	read := func(query wire.Query) (wire.Page[codegen.CounterInfo], error) {
+		return l.get[wire.Page[codegen.CounterInfo]](ctx, wire.PageCountersPath, query)
+	}
 	seen := map[string]bool{}
-	for more := true; more; {
-		page, err := get[wire.Page[codegen.CounterInfo]](ctx, l, wire.PageCountersPath, query)
+	for counters, err := range wire.CounterPages(l.ruleCode, l.resetKey, read) {
 		if err != nil {
 			return nil, err
 		}
-		for _, counter := range page.List {
+		for _, counter := range counters {
 			if !seen[counter.ResetKey] && (l.counterID == "" || counter.CounterID == l.counterID) {
-				seen[counter.ResetKey], periods = true, append(periods, counter.ResetKey)
+				seen[counter.ResetKey] = true
+				periods = append(periods, counter.ResetKey)
 			}
-			query.Set("after", counter.Name())
 		}
-		more = len(page.List) > 0 && len(page.List) < page.Total
 	}
 	if len(periods) == 0 && l.resetKey+l.counterID != "" {
 		return nil, codegen.ErrNotFound.Errorf("%s has no counter with the resetKey %.64q and the counterId %.64q", l.ruleCode, l.resetKey, l.counterID)
@@ -124,16 +124,16 @@ func (l *ledgerReader) periods(ctx context.Context) (periods []string, _ error) 
 	return periods, nil
 }
 
-func get[T any](ctx context.Context, l *ledgerReader, path string, query url.Values) (data T, _ error) {
-	response := l.service.Serve(ctx, api.Request{Method: http.MethodGet, Path: path, Query: query.Encode(), Tenant: l.tenant})
+func (l *ledgerReader) get[T any](ctx context.Context, path string, query wire.Query) (data T, _ error) {
+	request := api.Request{Method: http.MethodGet, Path: path, Query: query.Values().Encode(), Tenant: l.tenant}
+	response := l.service.Serve(ctx, request)
 	if response.Err != nil {
 		return data, response.Err
 	}
-	var envelope struct {
-		Data *T `json:"data"`
-	}
+	var envelope wire.Envelope[*T]
 	if err := json.Unmarshal([]byte(response.Body), &envelope); err != nil || envelope.Data == nil {
-		return data, errors.Join(codegen.ErrInternal.Errorf("the reply to %s is not a codegen service's; check the endpoint", path), err)
+		foreign := codegen.ErrInternal.Errorf("the reply to %s is not a codegen service's; check the endpoint", path)
+		return data, errors.Join(foreign, err)
 	}
 	return *envelope.Data, nil
 }

@@ -38,6 +38,10 @@ type call struct {
 	key string
 }
 
+func get(path string, query wire.Query) call {
+	return call{method: http.MethodGet, path: path, query: query.Values()}
+}
+
 // failure is an attempt that did not succeed.
 type failure struct {
 	err *codegen.Error
@@ -49,7 +53,7 @@ type failure struct {
 }
 
 // fetch makes a call, and returns the data in its reply's envelope.
-func fetch[T any](ctx context.Context, c *Client, call call) (T, error) {
+func (c *Client) fetch[T any](ctx context.Context, call call) (T, error) {
 	var data T
 	if err := c.do(ctx, call, func(r reply) error { return r.decode(&data) }); err != nil {
 		return *new(T), err

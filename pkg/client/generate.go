@@ -30,7 +30,8 @@ func (c *Client) Generate(ctx context.Context, request codegen.Request) (code st
 func (c *Client) GenerateBatch(ctx context.Context, request codegen.Request, count int) (codegen.Batch, error) {
 	key := ensureKey(&request)
 	body := wire.BatchRequest{Request: request, Count: count}
-	return fetch[codegen.Batch](ctx, c, call{method: http.MethodPost, path: wire.BatchPath, body: body, changes: true, key: key})
+	generate := call{method: http.MethodPost, path: wire.BatchPath, body: body, changes: true, key: key}
+	return c.fetch[codegen.Batch](ctx, generate)
 }
 
 func ensureKey(request *codegen.Request) string {
@@ -43,13 +44,13 @@ func ensureKey(request *codegen.Request) string {
 // Lookup returns the codes that a key was given, or nil. It takes no number.
 func (c *Client) Lookup(ctx context.Context, ruleCode, idempotencyKey string) (*codegen.Batch, error) {
 	body := wire.LookupRequest{RuleCode: ruleCode, IdempotencyKey: idempotencyKey}
-	return fetch[*codegen.Batch](ctx, c, call{method: http.MethodPost, path: wire.LookupPath, body: body})
+	return c.fetch[*codegen.Batch](ctx, call{method: http.MethodPost, path: wire.LookupPath, body: body})
 }
 
 // Parse reads a code back into its parts. A code that is not valid is no error.
 func (c *Client) Parse(ctx context.Context, ruleCode, code string) (codegen.Parsed, error) {
 	body := wire.ParseRequest{RuleCode: ruleCode, Code: code}
-	return fetch[codegen.Parsed](ctx, c, call{method: http.MethodPost, path: wire.ParsePath, body: body})
+	return c.fetch[codegen.Parsed](ctx, call{method: http.MethodPost, path: wire.ParsePath, body: body})
 }
 
 // Preview returns the next code of a saved rule, and takes no number.
@@ -63,5 +64,5 @@ func (c *Client) PreviewRule(ctx context.Context, rule codegen.Rule, request cod
 }
 
 func (c *Client) preview(ctx context.Context, body wire.PreviewRequest) (codegen.Preview, error) {
-	return fetch[codegen.Preview](ctx, c, call{method: http.MethodPost, path: wire.PreviewPath, body: body})
+	return c.fetch[codegen.Preview](ctx, call{method: http.MethodPost, path: wire.PreviewPath, body: body})
 }

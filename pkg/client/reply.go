@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -33,12 +34,11 @@ func readReply(response *http.Response) (reply, error) {
 	return reply{response.StatusCode, response.Header, body}, err
 }
 
-// envelope is the service's reply, or API Gateway's, which has only a message.
+// envelope can hold the service's reply or API Gateway's.
 type envelope struct {
-	Code    *codegen.ErrorCode `json:"code"`
-	Msg     string             `json:"msg"`
-	Data    jsontext.Value     `json:"data"`
-	Message string             `json:"message"`
+	wire.Envelope[jsontext.Value]
+	// Message is the only member of API Gateway's errors.
+	Message string `json:"message"`
 }
 
 // decode ignores unknown fields, which a newer service may send.
@@ -70,7 +70,7 @@ func (r reply) failure() *failure {
 		retryAfter:     time.Duration(seconds) * time.Second,
 	}
 	var e envelope
-	if err := json.Unmarshal(r.body, &e); err != nil || e.Code == nil || *e.Code == 0 || e.Msg == "" {
+	if err := json.Unmarshal(r.body, &e); err != nil || !e.Failed() || e.Msg == "" {
 		failed.err = r.gatewayError(e.Message, failed.transient)
 		return failed
 	}

@@ -82,6 +82,16 @@ func start(t *testing.T) *rig {
 	return r
 }
 
+// startService starts an empty service for the examples, which have no *testing.T.
+func startService() *httptest.Server {
+	quiet := slog.New(slog.DiscardHandler)
+	generator, err := codegen.New(memstore.New(), codegen.Options{TimeZone: "UTC", Logger: quiet})
+	if err != nil {
+		panic(err)
+	}
+	return httptest.NewServer(server.NewHandler(api.New(generator, quiet, api.RightGenerate, api.RightManage), token))
+}
+
 // inject sets the faults of the next requests, and starts counting anew.
 func (r *rig) inject(faults ...fault) {
 	r.mu.Lock()

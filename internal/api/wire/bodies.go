@@ -41,9 +41,3 @@ type RuleSummary struct {
 	RuleName string      `json:"ruleName"`
 	RuleCode string      `json:"ruleCode"`
 }
-
-// Page is part of a list, and the length of the whole.
-type Page[T any] struct {
-	List  []T `json:"list"`
-	Total int `json:"total"`
-}

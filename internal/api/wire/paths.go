@@ -1,5 +1,6 @@
 // Package wire holds what the API's server and its clients must agree on: paths,
-// headers, limits and the types of bodies. It imports no transport.
+// headers, limits, the types of bodies, and how one page leads to the next. It
+// imports no transport.
 package wire
 
 // The paths of the routes.

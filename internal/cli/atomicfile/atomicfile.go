@@ -1,5 +1,6 @@
-// Package newfile creates a file that appears whole or not at all.
-package newfile
+// Package atomicfile writes a file that appears whole or not at all. The file has
+// mode 0600, and is on disk before it gets its name.
+package atomicfile
 
 import (
 	"errors"
@@ -9,12 +10,21 @@ import (
 	"path/filepath"
 )
 
-// Write has fill write a temporary file of mode 0600, syncs it, and gives it
-// the path. It never replaces a file, even one that appears meanwhile.
-func Write(path string, fill func(*os.File) error) error {
+// Create has fill write a new file. It never replaces a file, even one that
+// appears while fill runs.
+func Create(path string, fill func(*os.File) error) error {
 	if err := checkAbsent(path); err != nil {
 		return err
 	}
+	return write(path, fill, renameIfAbsent)
+}
+
+// Replace has fill write a file. If that fails, an earlier file at path is kept.
+func Replace(path string, fill func(*os.File) error) error {
+	return write(path, fill, os.Rename)
+}
+
+func write(path string, fill func(*os.File) error, publish func(temporary, path string) error) error {
 	directory := filepath.Dir(path)
 	file, err := os.CreateTemp(directory, ".partial-*")
 	if err != nil {
@@ -38,7 +48,7 @@ func Write(path string, fill func(*os.File) error) error {
 	return nil
 }
 
-func publish(temporary, path string) error {
+func renameIfAbsent(temporary, path string) error {
 	if os.Link(temporary, path) == nil {
 		return nil
 	}
