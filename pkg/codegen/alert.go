@@ -3,11 +3,9 @@ package codegen
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
 	"math/bits"
 
-	"github.com/codegen/codegen/internal/store/keyspace"
-	"github.com/codegen/codegen/pkg/codegen/driver"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
 )
 
 // AlertKind says how full a counter is.
@@ -33,13 +31,13 @@ type Alert struct {
 	Size Int `json:"size"`
 }
 
-// watch raises the alert that the counter is due, unless some process has.
-func (s *source) watch(ctx context.Context) {
-	e, rule, first := s.counter.engine, &s.layout.rule, s.layout.sequence.first
+// alertIfDue raises the alert that the counter is due, unless some process has.
+func (s *source) alertIfDue(ctx context.Context) {
+	e, counter, rule, first := s.rule.engine, s.supply.Counter, &s.layout.rule, s.layout.sequence.first
 	if e.onAlert == nil {
 		return
 	}
-	used, size := s.counter.known()-first+1, s.last-first+1
+	used, size := counter.Known()-first+1, s.last-first+1
 	kind := AlertWarning
 	if used >= size {
 		kind = AlertExhausted
@@ -47,16 +45,20 @@ func (s *source) watch(ctx context.Context) {
 		return
 	}
 
-	// With the limits in the mark, raising one arms the alerts again.
-	mark := driver.Key{keyspace.Alerts + s.rule.name.String(), fmt.Sprintf("%s#%s#%d#%d", s.counter.key.Sort, kind, s.layout.sequence.last, rule.TotalLength)}
-	if previous := s.counter.alerted.Swap(&mark); previous != nil && *previous == mark {
+	mark := s.rule.name.Alert(counter.Key, string(kind), s.layout.sequence.last, rule.TotalLength)
+	previous := counter.Alerted.Swap(&mark)
+	if previous != nil && *previous == mark {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeBudget)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeclient.OptionalTimeout)
 	defer cancel()
 	// If the mark cannot be written, an alert too many is better than none.
-	if result, _ := e.insert(ctx, mark, hex.AppendEncode(nil, e.randomBytes(nonceBytes))); result.rival == nil {
-		e.onAlert(ctx, Alert{kind, s.rule.name.tenant, rule.RuleCode, s.resetKey, s.counterID, Int(min(used, size)), Int(size)})
+	result, _ := e.store.Insert(ctx, mark, hex.AppendEncode(nil, e.store.RandomBytes(nonceBytes)))
+	if result.Existing == nil {
+		e.onAlert(ctx, Alert{
+			Kind: kind, Tenant: s.rule.name.Tenant, RuleCode: rule.RuleCode,
+			ResetKey: s.resetKey, CounterID: s.counterID, Used: Int(min(used, size)), Size: Int(size),
+		})
 	}
 }
 

@@ -14,17 +14,17 @@ type Checked struct {
 // leased code. An absent rule is an error.
 func (g *Generator) Check(ctx context.Context, request Request) (Checked, error) {
 	now := g.now()
-	check, err := g.checkedRule(ctx, request.RuleCode, now)
+	read, err := g.currentRule(ctx, request.RuleCode, now)
 	if err != nil {
 		return Checked{}, AsError(err)
 	}
-	if check.rule.deleted {
+	if read.rule.deleted {
 		return Checked{}, ruleNotFound(g.tenant, request.RuleCode)
 	}
-	checked := Checked{Rule: check.rule.layout.rule.clone()}
-	o, err := newOrder(&request, 1, now)
+	checked := Checked{Rule: read.rule.layout.rule.clone()}
+	req, err := checkRequest(&request, 1, now)
 	if err == nil {
-		_, err = check.rule.source(&o)
+		_, err = read.rule.cachedSource(&req)
 	}
 	if err != nil {
 		checked.Refusal = AsError(err).Message

@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/codegen/codegen/internal/input/validate"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
 )
 
 // ErrorCode is the number of a kind of failure, as the API reports it. Each is
 // also an error value, for [errors.Is].
 type ErrorCode int //nolint:errname // it is read as a code more often than as an error
 
-// Every error that a [Generator] returns matches one of these.
+// Every error that a [Generator] makes matches one of these.
 const (
 	ErrRuleNotFound     ErrorCode = 9
 	ErrRuleExists       ErrorCode = 10
@@ -94,5 +95,14 @@ func AsError(err error) *Error {
 	if mistake, ok := errors.AsType[*validate.Error](err); ok {
 		return &Error{Code: ErrBadRequest, Message: mistake.Message}
 	}
+	if outage, ok := errors.AsType[*storeclient.UnavailableError](err); ok {
+		return &Error{
+			Code:    ErrUnavailable,
+			Message: "the store did not answer in time; retry, with the same idempotency key if there is one",
+			Cause:   outage.Cause,
+		}
+	}
 	return &Error{Code: ErrInternal, Message: "internal error; the service's log has the cause", Cause: err}
 }
+
+func isUnavailable(err error) bool { return err != nil && AsError(err).Code == ErrUnavailable }

@@ -1,10 +1,14 @@
 package codegen
 
-import "io"
+import (
+	"io"
 
-// Shrink makes a counter fold every few entries, and draws all randomness from
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
+)
+
+// Shrink makes a counter compact every few entries, and draws all randomness from
 // random, so that a short seeded run meets every race of a long one.
 func (g *Generator) Shrink(keep, from int, random io.Reader) {
-	g.folding = folding{keep: keep, from: from, step: 2, itemBytes: 0}
-	g.random = random
+	g.allocator.Compaction = allocator.Compaction{Keep: keep, From: from, Step: 2}
+	g.store.Random = random
 }

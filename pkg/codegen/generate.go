@@ -4,30 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
 )
-
-// Batch is the codes of one request.
-type Batch struct {
-	Codes []string `json:"codes"`
-	// Sequences holds the number in each code.
-	Sequences []Int `json:"sequences"`
-	// ResetKey and CounterID name the counter that the numbers came from.
-	ResetKey  string `json:"resetKey"`
-	CounterID string `json:"counterId"`
-	// Replayed is set when the idempotency key had been seen before.
-	Replayed bool `json:"replayed"`
-	// Voided lists those of the codes that have been voided since.
-	Voided []string `json:"voided"`
-}
-
-// issued is a result before it is printed.
-type issued struct {
-	frame   *frame
-	numbers []span
-	// seed decides the random segments.
-	seed     []byte
-	replayed bool
-}
 
 // Generate returns the next code of a rule.
 //
@@ -38,23 +18,23 @@ type issued struct {
 // Only a [Batch] says whether a code is a replay, or has been voided.
 func (g *Generator) Generate(ctx context.Context, request Request) (string, error) {
 	var text [64]byte
-	// A retry key means nothing to a leasing rule, and only those have lanes.
-	if request.IdempotencyKey == "" && request.BizDate == "" && len(request.BizParams) == 0 && len(request.RetryKey) <= maxKeyLength {
-		if l, number := g.takeFromLane(request.RuleCode); l != nil {
-			return string(l.appendCode(text[:0], number)), nil
+	if request.suitsFastPath() {
+		if path, number := g.takeFast(request.RuleCode); path != nil {
+			return string(path.appendCode(text[:0], number)), nil
 		}
 	}
 	code, err := g.appendIssued(ctx, text[:0], &request)
 	return string(code), err
 }
 
-func (g *Generator) appendIssued(ctx context.Context, dst []byte, request *Request) ([]byte, error) {
-	var buffer [1]span
-	result, err := g.issue(ctx, request, 1, buffer[:0])
-	if err != nil {
-		return dst, AsError(err)
+// AppendCode appends the next code of a rule to dst. It is [Generator.Generate]
+// for a request with no key, date or fields. While leased numbers are in hand it
+// does not allocate.
+func (g *Generator) AppendCode(ctx context.Context, dst []byte, ruleCode string) ([]byte, error) {
+	if path, number := g.takeFast(ruleCode); path != nil {
+		return path.appendCode(dst, number), nil
 	}
-	return result.frame.appendCode(dst, result.numbers[0].First, result.seed), nil
+	return g.appendIssued(ctx, dst, &Request{RuleCode: ruleCode})
 }
 
 // GenerateBatch returns count codes, 1 to [MaxBatch], or none at all. Their
@@ -66,47 +46,63 @@ func (g *Generator) GenerateBatch(ctx context.Context, request Request, count in
 		return Batch{}, AsError(err)
 	}
 	if result.replayed {
-		return g.replayedBatch(ctx, ruleName{g.tenant, foldRuleCode(request.RuleCode)}, result)
+		return g.replayedBatch(ctx, g.ruleNamed(request.RuleCode), result)
 	}
 	return result.batch(), nil
 }
 
-// issue is given a buffer by callers that could use a lane. Returning the numbers
-// in it saves an allocation.
-func (g *Generator) issue(ctx context.Context, request *Request, count int, buffer []span) (issued, error) {
-	o, err := newOrder(request, count, g.now())
+// issued is a result before it is printed.
+type issued struct {
+	frame   *frame
+	numbers []allocator.Span
+	// seed decides the random segments.
+	seed     []byte
+	replayed bool
+}
+
+func (g *Generator) appendIssued(ctx context.Context, dst []byte, request *Request) ([]byte, error) {
+	var buffer [1]allocator.Span
+	result, err := g.issue(ctx, request, 1, buffer[:0])
+	if err != nil {
+		return dst, AsError(err)
+	}
+	return result.frame.appendCode(dst, result.numbers[0].First, result.seed), nil
+}
+
+// issue takes a request's numbers. Callers who want a single code pass a buffer
+// for them, which saves an allocation. Only such a call opens a fast path.
+func (g *Generator) issue(ctx context.Context, request *Request, count int, buffer []allocator.Span) (issued, error) {
+	req, err := checkRequest(request, count, g.now())
 	if err != nil {
 		return issued{}, err
 	}
-	check, err := g.checkedRule(ctx, request.RuleCode, o.now)
+	read, err := g.currentRule(ctx, request.RuleCode, req.now)
 	if err != nil {
 		return issued{}, err
 	}
-	if check.rule.leases() && o.key == "" {
-		s, err := check.rule.source(&o)
+	if read.rule.leases() && req.key == "" {
+		s, err := read.rule.cachedSource(&req)
 		if err != nil {
 			return issued{}, err
 		}
-		d := s.draw(o.count, o.now)
-		d.anyAge = check.storeDown
-		if numbers, inHand := s.counter.block.takeAll(buffer, d); inHand {
-			if buffer != nil && len(o.params) == 0 && s.layout.isCommon(&o) {
-				g.openLane(request.RuleCode, check, s, d)
+		if numbers, inHand := s.supply.TakeInHand(buffer, req.count, req.now, read.storeDown); inHand {
+			if buffer != nil && len(req.params) == 0 && s.layout.needsOnlyClock(&req) {
+				g.openFastPath(request.RuleCode, read, s, req.now)
 			}
 			return issued{frame: s.frame, numbers: numbers, seed: s.newSeed()}, nil
 		}
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, requestBudget)
+	ctx, cancel := context.WithTimeout(ctx, storeclient.RequestTimeout)
 	defer cancel()
-	// If the store can give numbers, it can also say whether the rule still holds.
-	if check.storeDown {
-		if check, err = g.loadRule(ctx, request.RuleCode); err != nil {
+	// If the store is back and can give numbers, it can also say whether the rule still holds.
+	if read.storeDown {
+		if read, err = g.loadRule(ctx, request.RuleCode); err != nil {
 			return issued{}, err
 		}
 	}
-	for rule := check.rule; ; {
-		result, err := g.issueFromStore(ctx, rule, o)
+	for rule := read.rule; ; {
+		result, err := g.issueFromStore(ctx, rule, req)
 		outdated, isOutdated := errors.AsType[*outdatedError](err)
 		if !isOutdated {
 			return result, err
@@ -117,62 +113,27 @@ func (g *Generator) issue(ctx context.Context, request *Request, count int, buff
 	}
 }
 
-func (e *engine) issueFromStore(ctx context.Context, rule *activeRule, o order) (issued, error) {
+func (e *engine) issueFromStore(ctx context.Context, rule *activeRule, req checkedRequest) (issued, error) {
 	if err := rule.checkStore(ctx); err != nil {
 		return issued{}, err
 	}
-	if !rule.leases() {
-		o.key = cmp.Or(o.key, o.retryKey)
+	strict := !rule.leases()
+	if strict {
+		req.key = cmp.Or(req.key, req.retryKey)
 	}
-	if o.key != "" || !rule.leases() && !rule.layout.isPlain(&o) {
-		return e.issueClaimed(ctx, rule, &o)
+	// The ledger must be able to print every strict code again.
+	if req.key != "" || strict && !rule.layout.printsFromEntry(&req) {
+		return e.issueRecorded(ctx, rule, &req)
 	}
-	s, err := rule.source(&o)
+	s, err := rule.cachedSource(&req)
 	if err != nil {
 		return issued{}, err
 	}
-	result := issued{frame: s.frame, numbers: make([]span, 1), seed: s.newSeed()}
-	if rule.leases() {
-		result.numbers, err = s.takeLeased(ctx, o.count, o.now)
+	result := issued{frame: s.frame, numbers: make([]allocator.Span, 1), seed: s.newSeed()}
+	if strict {
+		result.numbers[0], err = s.supply.TakeStrict(ctx, req.count, req.now)
 	} else {
-		result.numbers[0], err = s.takeStrict(ctx, o.count, o.now)
+		result.numbers, err = s.supply.TakeLeased(ctx, req.count, req.now)
 	}
-	return result, s.conclude(ctx, err, o.count)
-}
-
-func (s *source) newSeed() []byte {
-	if !s.layout.random {
-		return nil
-	}
-	return s.rule.engine.randomBytes(seedBytes)
-}
-
-func (i issued) batch() Batch {
-	var count int64
-	for _, numbers := range i.numbers {
-		count += numbers.size()
-	}
-	batch := Batch{
-		Codes:     make([]string, count),
-		Sequences: make([]Int, count),
-		ResetKey:  i.frame.resetKey,
-		CounterID: i.frame.counterID,
-		Replayed:  i.replayed,
-		Voided:    []string{},
-	}
-
-	var buffer [64]byte
-	codes, sequences := batch.Codes, batch.Sequences
-	for _, numbers := range i.numbers {
-		for first := numbers.First; first <= numbers.Last; {
-			s := i.frame.stencil(buffer[:], first, i.seed)
-			run := int(min(s.last, numbers.Last) - first + 1)
-			s.fill(codes[:run], first)
-			for n := range run {
-				sequences[n] = Int(first) + Int(n)
-			}
-			codes, sequences, first = codes[run:], sequences[run:], first+int64(run)
-		}
-	}
-	return batch
+	return result, s.finish(ctx, err, req.count)
 }

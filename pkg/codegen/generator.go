@@ -3,9 +3,7 @@ package codegen
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"hash/crc32"
-	"io"
 	"log/slog"
 	"regexp"
 	"strings"
@@ -14,14 +12,16 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/codegen/codegen/internal/store/keyspace"
 	"github.com/codegen/codegen/pkg/codegen/driver"
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
 )
 
 // The most of each that a process keeps. What is evicted is read again.
 const (
 	cachedRules     = 20_000
 	cachedPastRules = 1_000
-	cachedCounters  = 50_000
 	cachedCatalogs  = 2_000
 )
 
@@ -52,29 +52,26 @@ type Options struct {
 type Generator struct {
 	*engine
 	tenant string
-	// tenantHash spreads tenants over the lanes.
+	// tenantHash spreads tenants over the fast paths' slots.
 	tenantHash uint
 	actor      string
 }
 
 // engine is the state that a Generator shares with those derived from it.
 type engine struct {
-	store    Store
-	timeZone string
-	logger   *slog.Logger
-	onAlert  func(context.Context, Alert)
-	now      func() time.Time
-	random   io.Reader
-	folding  folding
+	store     *storeclient.Client
+	allocator *allocator.Allocator
+	timeZone  string
+	logger    *slog.Logger
+	onAlert   func(context.Context, Alert)
+	now       func() time.Time
+	// testClock is set if now is not the system's clock.
+	testClock bool
 
-	testClock     bool
-	lanes         [laneSlots]atomic.Pointer[lane]
-	sources       [sourceSlots]atomic.Pointer[source]
-	storeIdentity storeIdentity
-
-	rules     *lru.Cache[ruleName, *cachedRule]
+	fastPaths [fastPathSlots]atomic.Pointer[fastPath]
+	sources   [sourceSlots]atomic.Pointer[source]
+	rules     *lru.Cache[keyspace.Rule, *cachedRule]
 	pastRules *lru.Cache[driver.Key, *activeRule]
-	counters  *lru.Cache[driver.Key, *counter]
 	catalogs  *lru.Cache[string, *catalog]
 }
 
@@ -86,25 +83,32 @@ func New(store Store, options Options) (*Generator, error) {
 		}
 	}
 	e := &engine{
-		store:     store,
 		timeZone:  options.TimeZone,
 		logger:    cmp.Or(options.Logger, slog.Default()),
 		onAlert:   options.OnAlert,
-		now:       options.Now,
-		random:    rand.Reader,
-		folding:   defaultFolding,
-		rules:     newCache[ruleName, *cachedRule](cachedRules),
+		now:       time.Now,
+		rules:     newCache[keyspace.Rule, *cachedRule](cachedRules),
 		pastRules: newCache[driver.Key, *activeRule](cachedPastRules),
-		counters:  newCache[driver.Key, *counter](cachedCounters),
 		catalogs:  newCache[string, *catalog](cachedCatalogs),
 	}
-	if e.testClock = e.now != nil; !e.testClock {
-		e.now = time.Now
+	if options.Now != nil {
+		e.now, e.testClock = options.Now, true
 	}
-	if _, roomy := store.(driver.LargeCounterStore); roomy {
-		e.folding = roomyFolding
-	}
+	e.store = storeclient.New(store, e.now)
+	e.store.OnReplaced = e.forget
+	e.allocator = allocator.New(e.store, e.logger)
 	return &Generator{engine: e}, nil
+}
+
+// forget drops all that was read from a store that has been replaced.
+func (e *engine) forget() {
+	e.rules.Purge()
+	e.pastRules.Purge()
+	e.catalogs.Purge()
+	e.allocator.Forget()
+	for slot := range e.fastPaths {
+		e.fastPaths[slot].Store(nil)
+	}
 }
 
 var tenantName = regexp.MustCompile(`^[\w.:@-]{0,64}$`)
@@ -113,7 +117,8 @@ var tenantName = regexp.MustCompile(`^[\w.:@-]{0,64}$`)
 // digits and _ - . : @.
 func CheckTenant(name string) error {
 	if !tenantName.MatchString(name) {
-		return ErrBadRequest.Errorf("the tenant id is %.80q; it may have at most 64 ASCII letters, digits and _ - . : @", name)
+		return ErrBadRequest.Errorf(
+			"the tenant id is %.80q; it may have at most 64 ASCII letters, digits and _ - . : @", name)
 	}
 	return nil
 }
@@ -128,7 +133,8 @@ func (g *Generator) ForTenant(name string) (*Generator, error) {
 	if err := CheckTenant(name); err != nil {
 		return nil, err
 	}
-	return &Generator{engine: g.engine, tenant: name, tenantHash: uint(crc32.ChecksumIEEE([]byte(name))), actor: g.actor}, nil
+	hash := uint(crc32.ChecksumIEEE([]byte(name)))
+	return &Generator{engine: g.engine, tenant: name, tenantHash: hash, actor: g.actor}, nil
 }
 
 // As returns a Generator that records actor as the author of its changes.
@@ -138,13 +144,7 @@ func (g *Generator) As(actor string) *Generator {
 	return &acting
 }
 
-func (e *engine) randomBytes(count int) []byte {
-	data := make([]byte, count)
-	if _, err := io.ReadFull(e.random, data); err != nil {
-		panic(err) // crypto/rand never fails
-	}
-	return data
-}
+func (g *Generator) ruleNamed(code string) keyspace.Rule { return keyspace.RuleNamed(g.tenant, code) }
 
 func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
 	cache, err := lru.New[K, V](size)

@@ -3,13 +3,10 @@ package codegen
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/codegen/codegen/pkg/codegen/driver"
+	"github.com/codegen/codegen/internal/input/validate"
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
 )
 
 const (
@@ -62,8 +59,13 @@ const (
 )
 
 var ledgerKinds = [...]LedgerKind{
-	missingEntry: KindUnaccounted, plainEntry: KindIssued, claimedEntry: KindIssued, leasedEntry: KindLeased,
-	claimedLeaseEntry: KindLeased, skippedEntry: KindSkipped, importedEntry: KindImported,
+	allocator.Missing:         KindUnaccounted,
+	allocator.Issued:          KindIssued,
+	allocator.IssuedToRequest: KindIssued,
+	allocator.Leased:          KindLeased,
+	allocator.LeasedToRequest: KindLeased,
+	allocator.Skipped:         KindSkipped,
+	allocator.Imported:        KindImported,
 }
 
 // LedgerEntry accounts for the numbers from First to Last.
@@ -86,90 +88,104 @@ type LedgerEntry struct {
 
 // Ledger returns what became of a rule's numbers. The rule may have been deleted.
 func (g *Generator) Ledger(ctx context.Context, query LedgerQuery) (LedgerPage, error) {
-	return withBook(ctx, g, query.RuleCode, func(ctx context.Context, b *book) (LedgerPage, error) { return b.ledger(ctx, query) })
+	return g.withLedger(ctx, query.RuleCode, func(ctx context.Context, r *ledgerReader) (LedgerPage, error) {
+		return r.page(ctx, query)
+	})
 }
 
-// line is an entry, cut to the numbers that a page shows of it.
+// line is a stored entry, cut to the numbers that one [LedgerEntry] shows of it.
 type line struct {
-	placedEntry
+	allocator.NumberedEntry
 	counter *storedCounter
 }
 
-func (b *book) ledger(ctx context.Context, query LedgerQuery) (LedgerPage, error) {
-	wanted, limit := span{0, maxNumber}, cmp.Or(query.Limit, defaultLedgerPage)
+func (r *ledgerReader) page(ctx context.Context, query LedgerQuery) (LedgerPage, error) {
+	wanted, limit := allocator.Span{Last: maxNumber}, cmp.Or(query.Limit, defaultLedgerPage)
 	if query.From != nil {
 		wanted.First = int64(*query.From)
 	}
 	if query.To != nil {
 		wanted.Last = int64(*query.To)
 	}
-	var check checker
-	check.between("limit", int64(limit), 1, MaxLedgerPage)
-	check.between("from", wanted.First, 0, maxNumber)
-	check.between("to", wanted.Last, wanted.First, maxNumber)
+	var check validate.Checker
+	check.Between("limit", int64(limit), 1, MaxLedgerPage)
+	check.Between("from", wanted.First, 0, maxNumber)
+	check.Between("to", wanted.Last, wanted.First, maxNumber)
 	resume, err := parseCursor(query.Cursor)
 	if query.ResetKey == "" {
 		err = errNoResetKey
 	}
-	if err = cmp.Or(check.err, err); err != nil {
+	if err = cmp.Or(check.First(), err); err != nil {
 		return LedgerPage{}, err
 	}
 
 	// One line more than the limit shows where the next page starts.
-	lines, err := b.lines(ctx, query, wanted, resume, limit+1)
+	lines, err := r.lines(ctx, query, wanted, resume, limit+1)
 	if err != nil {
 		return LedgerPage{}, err
 	}
-	entries, err := b.describe(ctx, lines)
+	entries, err := r.describe(ctx, lines)
 	if err != nil {
 		return LedgerPage{}, err
 	}
+	// A code can stand twice, in the entry and in its void. The rest is about this much.
+	const otherBytes = 200
 	size := 0
 	for i, entry := range entries {
-		if size += 2*len(entry.Code) + len(entry.IdempotencyKey) + len(entry.Reason) + 200; i == limit || size > maxLedgerBytes {
+		size += 2*len(entry.Code) + len(entry.IdempotencyKey) + len(entry.Reason) + otherBytes
+		if i == limit || size > maxLedgerBytes {
 			return LedgerPage{entries[:i], cursor{entry.CounterID, int64(entry.First)}.String()}, nil
 		}
 	}
 	return LedgerPage{List: entries}, nil
 }
 
-func (b *book) lines(ctx context.Context, query LedgerQuery, wanted span, resume cursor, limit int) (lines []line, err error) {
-	rounds := [][2]string{{cmp.Or(resume.counterID, query.CounterID), ""}}
+// lines returns up to limit of them, starting at the cursor.
+func (r *ledgerReader) lines(
+	ctx context.Context, query LedgerQuery, wanted allocator.Span, resume cursor, limit int,
+) (lines []line, err error) {
+	// A cursor's own counter is finished first, and then come those after it.
+	selections := []counterSelection{{resetKey: query.ResetKey, id: cmp.Or(resume.counterID, query.CounterID)}}
 	if query.CounterID == "" && resume.counterID != "" {
-		rounds = append(rounds, [2]string{"", resume.counterID})
+		selections = append(selections, counterSelection{resetKey: query.ResetKey, afterID: resume.counterID})
 	}
-	from := max(wanted.First, resume.number)
-	for _, round := range rounds {
-		for counter, err := range b.countersIn(ctx, query.ResetKey, round[0], round[1], firstCounters) {
+	numbers := allocator.Span{First: max(wanted.First, resume.number), Last: wanted.Last}
+	for _, selected := range selections {
+		for counter, err := range r.counters(ctx, selected, firstCounters) {
 			if err == nil {
-				lines, err = b.appendLines(ctx, lines, &counter, span{from, wanted.Last}, limit)
+				lines, err = r.appendLines(ctx, lines, &counter, numbers, limit)
 			}
-			if from = wanted.First; err != nil || len(lines) == limit {
+			if err != nil || len(lines) == limit {
 				return lines, err
 			}
+			numbers = wanted
 		}
 	}
 	return lines, nil
 }
 
-func (b *book) appendLines(ctx context.Context, lines []line, counter *storedCounter, wanted span, limit int) ([]line, error) {
-	for placed, err := range b.entries(ctx, counter.KeyedCounter, wanted.First) {
-		if err != nil || placed.First > wanted.Last {
+// appendLines gives each issued number a line of its own, and each other entry one line.
+func (r *ledgerReader) appendLines(
+	ctx context.Context, lines []line, counter *storedCounter, wanted allocator.Span, limit int,
+) ([]line, error) {
+	for entry, err := range r.allocator.Entries(ctx, counter.KeyedCounter, wanted.First) {
+		if err != nil || entry.First > wanted.Last {
 			return lines, err
 		}
-		switch {
-		case placed.kind == importedEntry:
-			placed.span = span{max(placed.First, wanted.First), min(placed.Last, wanted.Last)}
-			if lines, err = b.appendImported(ctx, lines, line{placed, counter}, limit); err != nil {
+		shown := allocator.Span{First: max(entry.First, wanted.First), Last: min(entry.Last, wanted.Last)}
+		switch ledgerKinds[entry.Kind] {
+		case KindIssued:
+			for number := shown.First; number <= shown.Last && len(lines) < limit; number++ {
+				entry.First, entry.Last = number, number
+				lines = append(lines, line{entry, counter})
+			}
+		case KindImported:
+			entry.Span = shown
+			if lines, err = r.appendImported(ctx, lines, line{entry, counter}, limit); err != nil {
 				return nil, err
 			}
-		case ledgerKinds[placed.kind] != KindIssued:
-			lines = append(lines, line{placed, counter})
 		default:
-			for number, last := max(placed.First, wanted.First), min(placed.Last, wanted.Last); number <= last && len(lines) < limit; number++ {
-				placed.span = span{number, number}
-				lines = append(lines, line{placed, counter})
-			}
+			lines = append(lines, line{entry, counter})
 		}
 		if len(lines) == limit {
 			break
@@ -179,9 +195,8 @@ func (b *book) appendLines(ctx context.Context, lines []line, counter *storedCou
 }
 
 // appendImported gives each voided number of an imported range a line of its own.
-func (b *book) appendImported(ctx context.Context, lines []line, whole line, limit int) ([]line, error) {
-	key := func(number int64) driver.Key { return b.name.voidKey(whole.counter.resetKey, whole.counter.id, number) }
-	voids, err := b.voids(ctx, key(whole.First-1), key(whole.Last))
+func (r *ledgerReader) appendImported(ctx context.Context, lines []line, whole line, limit int) ([]line, error) {
+	voids, err := r.voidsIn(ctx, r.name, whole.counter.resetKey, whole.counter.id, whole.Span)
 	ends := []int64{whole.Last}
 	for voided := range voids {
 		ends = append(ends, voided.number-1, voided.number)
@@ -195,27 +210,4 @@ func (b *book) appendImported(ctx context.Context, lines []line, whole line, lim
 		}
 	}
 	return lines, err
-}
-
-// cursor is the first number of a page.
-type cursor struct {
-	counterID string
-	number    int64
-}
-
-func (c cursor) String() string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d#%s", c.number, c.counterID))
-}
-
-func parseCursor(text string) (c cursor, err error) {
-	if text == "" {
-		return c, nil
-	}
-	decoded, decodeErr := base64.RawURLEncoding.DecodeString(text)
-	number, counterID, _ := strings.Cut(string(decoded), "#")
-	c.counterID = counterID
-	if c.number, err = strconv.ParseInt(number, 10, 64); cmp.Or(decodeErr, err) != nil || counterID == "" {
-		return c, ErrBadRequest.Errorf("cursor is not one that the ledger returned")
-	}
-	return c, nil
 }

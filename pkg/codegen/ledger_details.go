@@ -5,16 +5,21 @@ import (
 	"context"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
 )
 
-// describe joins lines to their claims and voids, and prints their codes.
-func (b *book) describe(ctx context.Context, lines []line) ([]LedgerEntry, error) {
-	claims, err := b.claimsOf(ctx, lines)
+// describe turns lines into entries: it adds what their request records and voids
+// say, and prints their codes.
+func (r *ledgerReader) describe(ctx context.Context, lines []line) ([]LedgerEntry, error) {
+	records, err := r.recordsOf(ctx, lines)
 	if err != nil || lines == nil {
 		return []LedgerEntry{}, err
 	}
 	first, last := lines[0], lines[len(lines)-1]
-	voids, err := b.voids(ctx, b.name.voidKey(first.counter.resetKey, first.counter.id, first.First-1), b.name.voidKey(last.counter.resetKey, last.counter.id, last.Last))
+	voids, err := r.voids(ctx,
+		r.name.Void(first.counter.resetKey, first.counter.id, first.First-1),
+		r.name.Void(last.counter.resetKey, last.counter.id, last.Last))
 	if err != nil {
 		return nil, err
 	}
@@ -22,64 +27,76 @@ func (b *book) describe(ctx context.Context, lines []line) ([]LedgerEntry, error
 	entries := make([]LedgerEntry, len(lines))
 	var f *frame
 	for i, l := range lines {
-		entry, c := &entries[i], &claim{Time: l.at.UnixMilli()}
-		*entry = LedgerEntry{Kind: ledgerKinds[l.kind], CounterID: l.counter.id, First: Int(l.First), Last: Int(l.Last), Version: Int(l.version)}
-		if l.kind.hasClaim() {
-			c = *claims[l.claim]
+		entry := &entries[i]
+		*entry = LedgerEntry{
+			Kind: ledgerKinds[l.Kind], CounterID: l.counter.id,
+			First: Int(l.First), Last: Int(l.Last), Version: Int(l.Version),
 		}
-		if l.kind == missingEntry || c == nil {
+		record := &allocator.Request{Time: l.At.UnixMilli()}
+		if l.Kind.HasRequest() {
+			record = records[l.Request].record
+		}
+		if l.Kind == allocator.Missing || record == nil {
 			entry.Reason = "its details have been removed from the store"
 			continue
 		}
-		entry.Time, entry.BizParams, entry.By, entry.Reason = Int(c.Time), c.Params, c.By, c.Reason
-		if c.Reason == "" {
-			entry.IdempotencyKey = c.Key
+		entry.Time, entry.BizParams, entry.By, entry.Reason = Int(record.Time), record.Params, record.By, record.Reason
+		// A skip's key is not one that a caller sent.
+		if record.Reason == "" {
+			entry.IdempotencyKey = record.Key
 		}
-		if entry.Voided = voids[numberOf{l.counter.id, l.First}]; entry.Voided != nil {
+		entry.Voided = voids[counterNumber{l.counter.id, l.First}]
+		if entry.Voided != nil {
 			entry.Code = entry.Voided.Code
 		}
 		if entry.Kind != KindIssued {
 			continue
 		}
-		if i == 0 || !bytes.Equal(l.encoded, lines[i-1].encoded) {
-			if f, err = b.frameOf(l.entry, c); err != nil {
+		// The lines of one batch share a frame.
+		if i == 0 || !bytes.Equal(l.Encoded, lines[i-1].Encoded) {
+			if f, err = r.frameOf(l.Entry, record); err != nil {
 				return nil, err
 			}
 		}
-		entry.Code = string(f.appendCode(nil, l.First, c.Nonce))
+		entry.Code = string(f.appendCode(nil, l.First, record.Nonce))
 	}
 	return entries, nil
 }
 
-// claimsOf gives nil for a claim that is gone.
-func (b *book) claimsOf(ctx context.Context, lines []line) (map[claimAddress]**claim, error) {
-	claims := map[claimAddress]**claim{}
+// fetchedRecord is filled in by the goroutine that reads it. It stays nil if the
+// record is gone.
+type fetchedRecord struct{ record *allocator.Request }
+
+// recordsOf reads the request records that the lines point to, each once.
+func (r *ledgerReader) recordsOf(ctx context.Context, lines []line) (map[allocator.Address]*fetchedRecord, error) {
+	records := map[allocator.Address]*fetchedRecord{}
 	reading, ctx := errgroup.WithContext(ctx)
 	reading.SetLimit(parallelCalls)
 	for _, l := range lines {
-		if !l.kind.hasClaim() || claims[l.claim] != nil {
+		address := l.Request
+		if !l.Kind.HasRequest() || records[address] != nil {
 			continue
 		}
-		slot, key := new(*claim), b.name.claimKey(l.claim)
-		claims[l.claim] = slot
+		fetched := &fetchedRecord{}
+		records[address] = fetched
 		reading.Go(func() error {
-			stored, err := b.readClaim(ctx, key)
+			stored, err := r.allocator.ReadRequest(ctx, r.name, address)
 			if stored != nil {
-				*slot = &stored.claim
+				fetched.record = &stored.Request
 			}
 			return err
 		})
 	}
-	return claims, reading.Wait()
+	return records, reading.Wait()
 }
 
-func (b *book) frameOf(e entry, c *claim) (*frame, error) {
-	rule, err := b.version(e.version)
+func (r *ledgerReader) frameOf(entry allocator.Entry, record *allocator.Request) (*frame, error) {
+	rule, err := r.version(entry.Version)
 	if err != nil {
 		return nil, err
 	}
-	if e.kind == plainEntry {
-		return rule.layout.frameAt(wallClock(e.at, rule.layout.zone), nil)
+	if entry.Kind == allocator.Issued {
+		return rule.layout.frameAt(wallClock(entry.At, rule.layout.zone), nil)
 	}
-	return rule.layout.frameAt(c.wall(), c.Params)
+	return rule.layout.frameAt(record.WallTime(), record.Params)
 }

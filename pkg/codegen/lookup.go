@@ -1,11 +1,16 @@
 package codegen
 
-import "context"
+import (
+	"context"
+
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
+)
 
 // Lookup returns what an idempotency key was given, or nil if it has no number.
 // It takes none. The rule may have been deleted.
 func (g *Generator) Lookup(ctx context.Context, ruleCode, idempotencyKey string) (*Batch, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestBudget)
+	ctx, cancel := context.WithTimeout(ctx, storeclient.RequestTimeout)
 	defer cancel()
 	result, err := g.lookup(ctx, ruleCode, idempotencyKey)
 	if err != nil {
@@ -14,7 +19,7 @@ func (g *Generator) Lookup(ctx context.Context, ruleCode, idempotencyKey string)
 	if result.numbers == nil {
 		return nil, nil
 	}
-	batch, err := g.replayedBatch(ctx, ruleName{g.tenant, foldRuleCode(ruleCode)}, result)
+	batch, err := g.replayedBatch(ctx, g.ruleNamed(ruleCode), result)
 	if err != nil {
 		return nil, err
 	}
@@ -25,28 +30,28 @@ func (g *Generator) lookup(ctx context.Context, ruleCode, key string) (issued, e
 	if err := checkKey("idempotencyKey", key); err != nil {
 		return issued{}, err
 	}
-	check, err := g.checkedRule(ctx, ruleCode, g.now())
+	read, err := g.currentRule(ctx, ruleCode, g.now())
 	if err == nil {
-		err = check.rule.checkStore(ctx)
+		err = read.rule.checkStore(ctx)
 	}
 	if err != nil {
 		return issued{}, err
 	}
-	c, err := g.findClaim(ctx, check.rule.name, key)
-	if err != nil || c == nil || c.Key != key {
+	record, err := g.allocator.FindRequest(ctx, read.rule.name, key)
+	if err != nil || record == nil || record.Key != key {
 		return issued{}, err
 	}
-	s, err := g.sourceOfClaim(ctx, check.rule, &c.claim)
+	s, err := g.sourceOfRecord(ctx, read.rule, &record.Request)
 	if err != nil {
 		return issued{}, err
 	}
-	result := issued{frame: s.frame, numbers: c.Leased, seed: c.Nonce, replayed: true}
-	if c.Leased == nil {
-		numbers, found, err := s.counter.recover(ctx, c.ticket(s))
-		if !found {
-			return issued{}, ignoring(errNoRoom, err)
+	result := issued{frame: s.frame, numbers: record.Leased, seed: record.Nonce, replayed: true}
+	if record.Leased == nil {
+		numbers, applied, err := s.supply.Counter.Resolve(ctx, s.supply.AllocationOf(&record.Request))
+		if !applied {
+			return issued{}, storeclient.Ignoring(allocator.ErrNoRoom, err)
 		}
-		result.numbers = []span{numbers}
+		result.numbers = []allocator.Span{numbers}
 	}
 	return result, nil
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
 )
 
 // Parsed is a code taken apart.
@@ -35,13 +36,13 @@ type Parsed struct {
 // earlier one that issued codes. The rule may have been deleted. A code that is
 // not valid is no error.
 func (g *Generator) Parse(ctx context.Context, ruleCode, code string) (Parsed, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestBudget)
+	ctx, cancel := context.WithTimeout(ctx, storeclient.RequestTimeout)
 	defer cancel()
-	check, err := g.checkedRule(ctx, ruleCode, g.now())
+	read, err := g.currentRule(ctx, ruleCode, g.now())
 	if err != nil {
 		return Parsed{}, AsError(err)
 	}
-	parsed, err := g.parse(ctx, check.rule, code)
+	parsed, err := g.parse(ctx, read.rule, code)
 	if err != nil {
 		return Parsed{}, AsError(err)
 	}
@@ -78,7 +79,8 @@ func (e *engine) parse(ctx context.Context, current *activeRule, code string) (P
 func (l *layout) parse(language *automaton.Language, code string) Parsed {
 	shortest, longest := language.Lengths()
 	if length := utf8.RuneCountInString(code); length < shortest || length > longest {
-		return Parsed{Reason: fmt.Sprintf("the code's length is %d characters, and this rule's codes have %s", length, describeLengths(shortest, longest))}
+		return Parsed{Reason: fmt.Sprintf("the code's length is %d characters, and this rule's codes have %s",
+			length, describeLengths(shortest, longest))}
 	}
 
 	var parsed Parsed
@@ -89,6 +91,7 @@ func (l *layout) parse(language *automaton.Language, code string) Parsed {
 		} else if next.Valid {
 			parsed.keepCommon(&next)
 		}
+		// Only fields, or a period that is not printed, can give a code a second reading.
 		return parsed.Valid && l.fields == nil && !l.rule.AllowRepeats
 	})
 	if mismatch != nil {
@@ -122,6 +125,7 @@ func (l *layout) parseReading(reading *automaton.Reading) Parsed {
 	return parsed
 }
 
+// keepCommon drops what another reading of the same code disagrees on.
 func (p *Parsed) keepCommon(other *Parsed) {
 	p.Ambiguous = p.Ambiguous || !slices.Equal(p.Segments, other.Segments)
 	maps.DeleteFunc(p.BizParams, func(name, value string) bool { return other.BizParams[name] != value })

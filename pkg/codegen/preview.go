@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/codegen/codegen/pkg/codegen/driver"
+	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
 )
 
 // Preview is a code that has not been issued.
@@ -46,10 +47,12 @@ func (g *Generator) PreviewRule(ctx context.Context, rule Rule, request Request)
 	})
 }
 
-func (g *Generator) preview(ctx context.Context, request Request, find func(context.Context, *catalog) (*save, error)) (Preview, error) {
-	o, err := newOrder(&request, 1, g.now())
+func (g *Generator) preview(
+	ctx context.Context, request Request, find func(context.Context, *catalog) (*save, error),
+) (Preview, error) {
+	req, err := checkRequest(&request, 1, g.now())
 	if err != nil {
-		return Preview{}, err
+		return Preview{}, AsError(err)
 	}
 	var preview Preview
 	err = g.withCatalog(ctx, func(ctx context.Context, c *catalog) error {
@@ -57,15 +60,15 @@ func (g *Generator) preview(ctx context.Context, request Request, find func(cont
 		if err != nil {
 			return err
 		}
-		s, err := g.sourceOfSave(saved, &o)
+		s, err := g.sourceOfSave(saved, &req)
 		if err != nil {
 			return err
 		}
-		number, err := s.peek(ctx, &o)
+		number, err := s.peek(ctx, &req)
 		if err != nil {
 			return err
 		}
-		code := s.assemble(&assembly{number: number, seed: g.randomBytes(seedBytes)})
+		code := s.assemble(&assembly{number: number, seed: g.store.RandomBytes(allocator.NonceBytes)})
 		preview = Preview{code.code(), code.texts()}
 		return nil
 	})
@@ -73,8 +76,8 @@ func (g *Generator) preview(ctx context.Context, request Request, find func(cont
 }
 
 // peek returns the next number without taking it.
-func (s *source) peek(ctx context.Context, o *order) (int64, error) {
-	if next, inHand := s.counter.block.peek(s.draw(1, o.now)); inHand {
+func (s *source) peek(ctx context.Context, req *checkedRequest) (int64, error) {
+	if next, inHand := s.supply.PeekInHand(req.now); inHand {
 		return next, nil
 	}
 	next, err := s.nextInStore(ctx)
@@ -85,7 +88,7 @@ func (s *source) peek(ctx context.Context, o *order) (int64, error) {
 }
 
 func (s *source) nextInStore(ctx context.Context) (int64, error) {
-	state, err := s.counter.read(ctx)
+	state, err := s.supply.Counter.Read(ctx)
 	if errors.Is(err, driver.ErrNoItem) {
 		skipped, _ := s.margin()
 		return s.layout.sequence.first + skipped, nil

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/store/keyspace"
+	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
 )
 
 // complete fills in what a draft's place in the log decides, and proves that it
@@ -16,7 +18,8 @@ func (c *catalog) complete(ctx context.Context, draft *save) error {
 	if err := draft.Rule.checkSettings(); err != nil {
 		return err
 	}
-	p := &prover{catalog: c, code: foldRuleCode(draft.Rule.RuleCode), versions: map[*logged]*version{}}
+	code := keyspace.NormalizeCode(draft.Rule.RuleCode)
+	p := &prover{catalog: c, code: code, versions: map[*loggedSave]*version{}}
 	draft.Rule.Version = 1
 	previous, closedThrough := c.latest(p.code), ""
 	if previous != nil {
@@ -30,7 +33,7 @@ func (c *catalog) complete(ctx context.Context, draft *save) error {
 		if err != nil {
 			return err
 		}
-		draft.Seals = !used
+		draft.DiscardsPrevious = !used
 	}
 
 	format := draft.Rule.format()
@@ -46,8 +49,9 @@ func (c *catalog) complete(ctx context.Context, draft *save) error {
 			_, err := compile(draft.Rule, draft.terms)
 			return err
 		}
-		if earlier.mayIssue() && (earlier != previous || !draft.Seals) {
-			if p.used = append(p.used, earlier); !sameFormat {
+		if earlier.mayIssue() && (earlier != previous || !draft.DiscardsPrevious) {
+			p.used = append(p.used, earlier)
+			if !sameFormat {
 				draft.Earlier = earlier.Position
 			}
 		}
@@ -65,9 +69,10 @@ type prover struct {
 	catalog *catalog
 	code    string
 	// used holds the rule's own versions that can still issue.
-	used     []*logged
-	versions map[*logged]*version
-	work     int
+	used     []*loggedSave
+	versions map[*loggedSave]*version
+	// work sums the effort of the comparisons so far.
+	work int
 }
 
 // version is a rule, with the description of its codes.
@@ -90,8 +95,8 @@ type clash struct {
 	draft, other *version
 	// overlap is nil if the comparison was given up.
 	overlap *automaton.Overlap
-	// source is where other comes from, or nil if it is the draft itself.
-	source *logged
+	// saved is where other comes from, or nil if it is the draft itself.
+	saved *loggedSave
 }
 
 // examine sets the draft's terms and outline, and returns a clash if it has one.
@@ -103,21 +108,21 @@ func (p *prover) examine(ctx context.Context, draft *save) (*clash, error) {
 	draft.Outline = v.codes.Outline()
 
 	sieve, formats := v.codes.Sieve(), map[string]bool{}
-	for _, source := range slices.Backward(p.catalog.saves) {
-		if !p.concerns(source, draft) || !sieve.Passes(source.Outline) {
+	for _, logged := range slices.Backward(p.catalog.saves) {
+		if !p.mustCompare(logged, draft) || !sieve.Passes(logged.Outline) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
-			return nil, unavailable(err)
+			return nil, storeclient.Unavailable(err)
 		}
-		other, err := p.version(source)
+		other, err := p.versionOf(logged)
 		if err != nil {
 			return nil, err
 		}
 		// Edits that left the format alone need no second look.
-		if format := fmt.Sprint(source.name.code, other.terms, other.rule.format()); !formats[format] {
+		if format := fmt.Sprint(logged.name.Code, other.terms, other.rule.format()); !formats[format] {
 			formats[format] = true
-			if found := p.compare(v, other, source); found != nil {
+			if found := p.compare(v, other, logged); found != nil {
 				return found, nil
 			}
 		}
@@ -125,13 +130,15 @@ func (p *prover) examine(ctx context.Context, draft *save) (*clash, error) {
 	return nil, nil
 }
 
-func (p *prover) concerns(source *logged, draft *save) bool {
-	if source.name.code == p.code {
-		return !draft.Rule.AllowRepeats && slices.Contains(p.used, source)
+// mustCompare reports whether a save's codes must differ from the draft's.
+func (p *prover) mustCompare(logged *loggedSave, draft *save) bool {
+	if logged.name.Code == p.code {
+		return !draft.Rule.AllowRepeats && slices.Contains(p.used, logged)
 	}
-	return source.mayIssue() && (!source.Rule.AllowRepeats || !draft.Rule.AllowRepeats)
+	return logged.mayIssue() && (!logged.Rule.AllowRepeats || !draft.Rule.AllowRepeats)
 }
 
+// examineAlone sets the draft's terms, and compares the draft with itself.
 func (p *prover) examineAlone(draft *save) (*version, *clash, error) {
 	l, err := compile(draft.Rule, terms{})
 	if err != nil {
@@ -152,7 +159,8 @@ func (p *prover) examineAlone(draft *save) (*version, *clash, error) {
 		return v, found, nil
 	}
 
-	// Fields side by side are fine if their values cannot hold what parts them.
+	// A-B then C prints as A then B-C does. That cannot happen if field values
+	// may not hold the punctuation that stands between them.
 	draft.Reserved = l.punctuation()
 	if guarded, err := newVersion(draft); err == nil && p.compare(guarded, guarded, nil) == nil {
 		return guarded, nil, nil
@@ -160,11 +168,11 @@ func (p *prover) examineAlone(draft *save) (*version, *clash, error) {
 	return v, found, nil
 }
 
-func (p *prover) version(source *logged) (*version, error) {
-	if known := p.versions[source]; known != nil {
+func (p *prover) versionOf(logged *loggedSave) (*version, error) {
+	if known := p.versions[logged]; known != nil {
 		return known, nil
 	}
-	saved, err := source.load()
+	saved, err := logged.load()
 	if err != nil {
 		return nil, err
 	}
@@ -172,23 +180,23 @@ func (p *prover) version(source *logged) (*version, error) {
 	if err != nil {
 		return nil, unusableRule(&saved.Rule, err)
 	}
-	// A save can meet thousands of rules, but mending it meets the same few again.
+	// A save can meet thousands of rules, but the search for a fix meets the same few again.
 	if len(p.versions) < 100 {
-		p.versions[source] = v
+		p.versions[logged] = v
 	}
 	return v, nil
 }
 
-func (p *prover) compare(draft, other *version, source *logged) *clash {
-	overlap, err := automaton.Compare(draft.codes, other.codes, source == nil || source.name.code == p.code)
+func (p *prover) compare(draft, other *version, logged *loggedSave) *clash {
+	overlap, err := automaton.Compare(draft.codes, other.codes, logged == nil || logged.name.Code == p.code)
 	p.work += overlap.Work
 	switch {
 	case errors.Is(err, automaton.ErrTooIntricate):
-		return &clash{draft, other, nil, source}
+		return &clash{draft, other, nil, logged}
 	case overlap.Safe():
 		return nil
 	}
-	return &clash{draft, other, overlap, source}
+	return &clash{draft, other, overlap, logged}
 }
 
 // punctuation returns the characters of the separator and the literals that are

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/store/keyspace"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
@@ -16,8 +17,9 @@ type Recovery struct {
 	From Store
 	// FromIdle promises that no process is using From, which saves a wait of 14 s.
 	FromIdle bool
-	// HeirLost confirms that the store in whose favour this one, or From, was
-	// retired is lost too. Margin must then cover all that it issued.
+	// HeirLost is for when this store, or From, was retired by an earlier recovery.
+	// It confirms that the store that replaced it is lost too. Margin must then cover
+	// all that the replacement issued.
 	HeirLost bool
 	// Margin is at least as many numbers as any one counter can have given out
 	// since the backup, counting leases, advances and the margins of other recoveries.
@@ -71,8 +73,8 @@ type recoverer struct {
 }
 
 func (r *recoverer) run(ctx context.Context) error {
-	r.storeIdentity.breaks.Add(1)
-	identity, err := r.identity(ctx)
+	r.store.DoubtIdentity()
+	identity, err := r.store.Identity(ctx)
 	if err != nil {
 		return err
 	}
@@ -94,10 +96,12 @@ func (r *recoverer) run(ctx context.Context) error {
 	return err
 }
 
-// checkRepeat lets a recovery be repeated, but not pass for one that never took
-// place, as on a plain copy of a file.
+// checkRepeat is for a store that needs no recovery. That is fine if this very
+// recovery has been done on it. Otherwise the caller may hold a plain copy of a
+// file, and must not be told that it is safe.
 func (r *recoverer) checkRepeat(ctx context.Context, recorded lineage) error {
-	done := r.Margin == 0 || len(recorded.Margins) > 0 && recorded.Margins[len(recorded.Margins)-1].Numbers == r.Margin
+	margins := recorded.Margins
+	done := r.Margin == 0 || len(margins) > 0 && margins[len(margins)-1].Numbers == r.Margin
 	if r.From != nil {
 		identity, err := r.From.Identity(ctx)
 		if err != nil {
@@ -109,35 +113,41 @@ func (r *recoverer) checkRepeat(ctx context.Context, recorded lineage) error {
 		return nil
 	}
 	return ErrBadRequest.Errorf("nothing was merged or skipped, as this store is not marked as a restored copy. " +
-		"If it is a plain copy of an old file, it will repeat codes: run `codegen backup FILE --data DIR` on it, and recover that FILE")
+		"If it is a plain copy of an old file, it will repeat codes: " +
+		"run `codegen backup FILE --data DIR` on it, and recover that FILE")
 }
 
-// checkHeir takes the lineage of a store whose data is to serve again.
-func (r *recoverer) checkHeir(recorded lineage, identity string) error {
-	if recorded.Store != retiredStore || recorded.Heir == identity || r.HeirLost && r.Margin > 0 {
+// checkReplacement refuses to serve from a retired store's data, which lacks all
+// that its replacement has issued.
+func (r *recoverer) checkReplacement(recorded lineage, identity string) error {
+	if recorded.Store != retiredStore || recorded.Replacement == identity || r.HeirLost && r.Margin > 0 {
 		return nil
 	}
-	return ErrBadRequest.Errorf("a store that was retired in favour of another lacks all that the other has issued since; " +
+	return ErrBadRequest.Errorf("a store that was retired in favour of another " +
+		"lacks all that the other has issued since; " +
 		"use or merge from that one or, if it is lost too, say so with --heir-lost and give a margin that covers it")
 }
 
+// catchUp merges, skips the margin, or both, and then records that the data belongs here.
 func (r *recoverer) catchUp(ctx context.Context, recorded lineage, identity string) (next lineage, err error) {
-	var check checker
-	check.that(r.From != nil || r.Margin > 0, "this store's counters may be behind; give the store that has issued codes since or, if that is lost, a margin")
-	check.between("margin", r.Margin, 0, maxNumber)
+	var check validate.Checker
+	check.That(r.From != nil || r.Margin > 0, "this store's counters may be behind; "+
+		"give the store that has issued codes since or, if that is lost, a margin")
+	check.Between("margin", r.Margin, 0, maxNumber)
 	through := cmp.Or(r.Through, r.now().UTC().AddDate(0, 0, 1).Format(time.DateOnly))
 	_, err = time.Parse(time.DateOnly, through)
-	check.that(err == nil, "through is %.32q; it must be a day such as 2026-12-31", through)
-	if check.err == nil && r.From == nil {
-		check.err = r.checkHeir(recorded, identity)
+	check.That(err == nil, "through is %.32q; it must be a day such as 2026-12-31", through)
+	if r.From == nil {
+		check.Add(r.checkReplacement(recorded, identity))
 	}
-	if check.err != nil {
-		return next, check.err
+	if check.Failed() {
+		return next, check.First()
 	}
 
-	// A margin alone parts ways with all earlier stores, whose backups can then not be merged with this one.
+	// Earlier starts empty. After a margin alone, this store lacks some of the earlier
+	// stores' data, so their backups can no longer be merged with it.
 	next = lineage{stamp: stamp{identity, recorded.Margins}, Changes: recorded.Changes + 1}
-	if err := r.keepToOneWay(ctx, identity); err != nil {
+	if err := r.keepToOneMethod(ctx, identity); err != nil {
 		return next, err
 	}
 	if r.From != nil {
@@ -159,16 +169,17 @@ func (r *recoverer) catchUp(ctx context.Context, recorded lineage, identity stri
 	return next, r.writeLineage(ctx, next)
 }
 
-// keepToOneWay refuses a merge after a margin alone was begun: the skipped
+// keepToOneMethod refuses a merge after a margin alone was begun: the skipped
 // numbers would overlap those in the old store's ledger.
-func (r *recoverer) keepToOneWay(ctx context.Context, identity string) error {
-	begun := driver.Key{keyspace.Lineage, "margin#" + identity}
+func (r *recoverer) keepToOneMethod(ctx context.Context, identity string) error {
+	begun := keyspace.MarginBegun(identity)
 	if r.From == nil {
-		return r.put(ctx, driver.Record{Key: begun, Value: []byte("begun")})
+		return r.store.Put(ctx, driver.Record{Key: begun, Value: []byte("begun")})
 	}
-	value, err := r.get(ctx, begun)
+	value, err := r.store.Get(ctx, begun)
 	if value != nil {
-		return ErrBadRequest.Errorf("a recovery by margin alone has been begun on this store; finish that, or restore the backup again to merge")
+		return ErrBadRequest.Errorf("a recovery by margin alone has been begun on this store; " +
+			"finish that, or restore the backup again to merge")
 	}
 	return err
 }

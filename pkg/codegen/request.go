@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
@@ -12,16 +11,13 @@ import (
 	"time"
 
 	"github.com/codegen/codegen/internal/format/datepattern"
+	"github.com/codegen/codegen/internal/format/limits"
 	"github.com/codegen/codegen/internal/input/strictjson"
+	"github.com/codegen/codegen/internal/input/validate"
 )
 
 // MaxBatch is the most codes that one call can return.
 const MaxBatch = 10_000
-
-const (
-	maxParams    = 64
-	maxKeyLength = 256
-)
 
 // Request asks for codes of one rule.
 type Request struct {
@@ -70,8 +66,9 @@ func (p *Params) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// order is a checked request.
-type order struct {
+// checkedRequest is a [Request] that is well formed. Whether its rule accepts it
+// is yet to be seen.
+type checkedRequest struct {
 	key, retryKey string
 	params        Params
 	date          bizDate
@@ -80,64 +77,79 @@ type order struct {
 	now time.Time
 }
 
-func newOrder(request *Request, count int, now time.Time) (order, error) {
-	var check checker
-	check.that(count != 0, "count is required, and must be from 1 to 10000")
-	check.between("count", int64(count), 1, MaxBatch)
+func checkRequest(request *Request, count int, now time.Time) (checkedRequest, error) {
+	var check validate.Checker
+	if count == 0 {
+		check.Failf("count is required, and must be from 1 to %d", MaxBatch)
+	}
+	check.Between("count", int64(count), 1, MaxBatch)
 	if request.IdempotencyKey != "" {
-		check.err = cmp.Or(check.err, checkKey("idempotencyKey", request.IdempotencyKey))
+		check.Add(checkKey("idempotencyKey", request.IdempotencyKey))
 	} else if request.RetryKey != "" {
-		check.err = cmp.Or(check.err, checkKey("retryKey", request.RetryKey))
+		check.Add(checkKey("retryKey", request.RetryKey))
 	}
 	if len(request.BizParams) > 0 {
-		check.that(len(request.BizParams) <= maxParams, "bizParams has %d fields; the limit is %d", len(request.BizParams), maxParams)
-		for name, value := range request.BizParams {
-			check.text("a name in bizParams", name, 1, 64)
-			field := checker{within: "bizParams."}
-			field.text(name, strings.Map(spaceForWhitespace, value), 0, 1024)
-			check.err = cmp.Or(check.err, field.err)
-		}
+		check.Add(checkParams(request.BizParams))
 	}
-	if check.err != nil {
-		return order{}, check.err
+	if check.Failed() {
+		return checkedRequest{}, check.First()
 	}
 	date, err := parseBizDate(request.BizDate)
-	return order{key: request.IdempotencyKey, retryKey: request.RetryKey, params: request.BizParams, date: date, count: int64(count), now: now}, err
+	return checkedRequest{
+		key: request.IdempotencyKey, retryKey: request.RetryKey,
+		params: request.BizParams, date: date, count: int64(count), now: now,
+	}, err
+}
+
+func checkParams(params Params) error {
+	if len(params) > limits.Params {
+		return validate.Errorf("bizParams has %d fields; the limit is %d", len(params), limits.Params)
+	}
+	var check validate.Checker
+	for name, value := range params {
+		check.Prefix = ""
+		check.Text("a name in bizParams", name, 1, limits.FieldNameLength)
+		// A value that the rule does not print may hold line breaks, as an address does.
+		check.Prefix = "bizParams."
+		check.Text(name, strings.Map(spaceForWhitespace, value), 0, limits.ParamLength)
+	}
+	return check.First()
 }
 
 func checkKey(field, key string) error {
-	var check checker
-	check.text(field, key, 1, maxKeyLength)
+	var check validate.Checker
+	check.Text(field, key, 1, limits.KeyLength)
 	if strings.TrimSpace(key) == "" {
-		check.that(false, "%s is blank; name the document, or leave the key out", field)
+		check.Failf("%s is blank; name the document, or leave the key out", field)
 	}
-	return check.err
+	return check.First()
 }
 
-// wall returns the wall-clock reading that the order's codes are dated by.
-func (o *order) wall(zone *time.Location) (time.Time, error) {
-	wall := o.date.time
-	switch o.date.kind {
+// wall returns the wall-clock reading that the request's codes are dated by.
+func (req *checkedRequest) wall(zone *time.Location) (time.Time, error) {
+	wall := req.date.time
+	switch req.date.kind {
 	case undated:
-		wall = wallClock(o.now, zone)
+		wall = wallClock(req.now, zone)
 	case instant:
 		wall = wallClock(wall, zone)
 	case calendarDay:
 	}
 	if year := wall.Year(); year < datepattern.FirstYear || year > datepattern.LastYear {
-		if o.date.kind == undated {
+		if req.date.kind == undated {
 			return wall, ErrInternal.Errorf("the clock shows the year %d, so no code is issued", year)
 		}
-		return wall, ErrBadRequest.Errorf("bizDate is in the year %d; it must be from %d to %d", year, datepattern.FirstYear, datepattern.LastYear)
+		return wall, ErrBadRequest.Errorf("bizDate is in the year %d; it must be from %d to %d",
+			year, datepattern.FirstYear, datepattern.LastYear)
 	}
 	return wall, nil
 }
 
-// fingerprint is equal for orders that ask for the same thing.
-func (o *order) fingerprint() []byte {
-	text := fmt.Appendf(nil, "%d %d %d", o.count, o.date.kind, o.date.time.UnixMilli())
-	for _, name := range slices.Sorted(maps.Keys(o.params)) {
-		text = fmt.Appendf(text, " %x=%x", name, o.params[name])
+// fingerprint is equal for requests that ask for the same thing. It is stored.
+func (req *checkedRequest) fingerprint() []byte {
+	text := fmt.Appendf(nil, "%d %d %d", req.count, req.date.kind, req.date.time.UnixMilli())
+	for _, name := range slices.Sorted(maps.Keys(req.params)) {
+		text = fmt.Appendf(text, " %x=%x", name, req.params[name])
 	}
 	sum := sha256.Sum256(text)
 	return sum[:16]
@@ -167,6 +179,6 @@ func parseBizDate(text string) (bizDate, error) {
 	if at, err := time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
 		return bizDate{instant, at}, nil
 	}
-	return bizDate{}, ErrBadRequest.Errorf(
-		"bizDate is %.64q; it must be a real day such as 2026-12-31, or an instant with its offset such as 2026-12-31T09:30:00+08:00", text)
+	return bizDate{}, ErrBadRequest.Errorf("bizDate is %.64q; it must be a real day such as 2026-12-31, "+
+		"or an instant with its offset such as 2026-12-31T09:30:00+08:00", text)
 }

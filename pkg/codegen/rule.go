@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/limits"
+	"github.com/codegen/codegen/internal/input/validate"
 )
 
 // Rule says how the codes of one kind are printed and counted.
@@ -96,17 +98,9 @@ var letterCases = [...]automaton.LetterCase{
 	Lower: {Name: "lower", Apply: unicode.ToLower},
 }
 
-func (c LetterCase) shape() automaton.LetterCase { return letterCases[c] }
+func (c LetterCase) mapping() automaton.LetterCase { return letterCases[c] }
 
-func (c LetterCase) apply(text string) string { return strings.Map(c.shape().Apply, text) }
-
-const (
-	maxRuleCodeLength = 32
-	maxSegments       = 16
-	// maxCodeLength, in characters of up to 4 bytes, keeps the largest batch
-	// within the 6 MB of a Lambda reply.
-	maxCodeLength = automaton.MaxLength
-)
+func (c LetterCase) apply(text string) string { return strings.Map(c.mapping().Apply, text) }
 
 func (r Rule) clone() Rule {
 	r.Segments = r.Segments.canonical()
@@ -118,35 +112,37 @@ func (r *Rule) fillDefaults(from *Rule) {
 	r.Segments = r.Segments.canonical()
 	r.SeqStrategy = Strategy(strings.ToLower(string(cmp.Or(r.SeqStrategy, from.SeqStrategy, Leased))))
 	r.TimeZone = cmp.Or(r.TimeZone, from.TimeZone)
-	r.FiscalYearStart = cmp.Or(r.FiscalYearStart, from.FiscalYearStart, 1)
+	r.FiscalYearStart = cmp.Or(r.FiscalYearStart, from.FiscalYearStart, limits.DefaultFiscalYearStart)
 	r.ClosedThrough = cmp.Or(r.ClosedThrough, from.ClosedThrough)
-	r.WarnAt = cmp.Or(r.WarnAt, from.WarnAt, 80)
-	r.LeaseSize = cmp.Or(r.LeaseSize, from.LeaseSize, 1)
+	r.WarnAt = cmp.Or(r.WarnAt, from.WarnAt, limits.DefaultWarnAt)
+	r.LeaseSize = cmp.Or(r.LeaseSize, from.LeaseSize, limits.DefaultLeaseSize)
 }
 
 // checkSettings covers all but the segments, which compile checks.
 func (r *Rule) checkSettings() error {
-	var check checker
-	check.text("ruleName", strings.TrimSpace(r.RuleName), 1, 64)
-	check.text("ruleName", r.RuleName, 1, 64)
-	check.text("ruleCode", r.RuleCode, 1, maxRuleCodeLength)
-	check.that(isRuleCode(r.RuleCode), "ruleCode may hold only letters, digits and _ - . :")
-	check.text("separator", r.Separator, 0, 8)
-	check.text("remark", strings.Map(spaceForWhitespace, r.Remark), 0, 256)
-	check.that(AsIs <= r.LetterCase && r.LetterCase <= Lower, "letterCase must be 0 (as is), 1 (upper) or 2 (lower)")
-	check.that(r.Status == Enabled || r.Status == Disabled, "status must be 0 (enabled) or 1 (disabled)")
-	check.that(r.SeqStrategy == Leased || r.SeqStrategy == Strict, "seqStrategy must be segment (leased blocks) or lock (strict)")
-	check.between("totalLength", int64(r.TotalLength), 0, maxCodeLength)
-	check.between("fiscalYearStart", int64(r.FiscalYearStart), 1, 12)
-	check.between("warnAt", int64(r.WarnAt), 1, 100)
-	check.between("leaseSize", int64(r.LeaseSize), 1, maxLease)
-	check.that(len(r.Segments) <= maxSegments, "segments holds %d; a rule has at most %d", len(r.Segments), maxSegments)
+	var check validate.Checker
+	check.Text("ruleName", strings.TrimSpace(r.RuleName), 1, limits.RuleNameLength)
+	check.Text("ruleName", r.RuleName, 1, limits.RuleNameLength)
+	check.Text("ruleCode", r.RuleCode, 1, limits.RuleCodeLength)
+	check.That(isRuleCode(r.RuleCode), "ruleCode may hold only letters, digits and _ - . :")
+	check.Text("separator", r.Separator, 0, limits.SeparatorLength)
+	check.Text("remark", strings.Map(spaceForWhitespace, r.Remark), 0, limits.RemarkLength)
+	check.That(AsIs <= r.LetterCase && r.LetterCase <= Lower, "letterCase must be 0 (as is), 1 (upper) or 2 (lower)")
+	check.That(r.Status == Enabled || r.Status == Disabled, "status must be 0 (enabled) or 1 (disabled)")
+	check.That(r.SeqStrategy == Leased || r.SeqStrategy == Strict,
+		"seqStrategy must be segment (leased blocks) or lock (strict)")
+	check.Between("totalLength", int64(r.TotalLength), 0, limits.CodeLength)
+	check.Between("fiscalYearStart", int64(r.FiscalYearStart), 1, 12)
+	check.Between("warnAt", int64(r.WarnAt), 1, 100)
+	check.Between("leaseSize", int64(r.LeaseSize), 1, limits.LeaseSize)
+	check.That(len(r.Segments) <= limits.Segments,
+		"segments holds %d; a rule has at most %d", len(r.Segments), limits.Segments)
 	for i, segment := range r.Segments {
 		if segment == nil || reflect.TypeOf(segment).Kind() == reflect.Pointer {
-			check.that(false, "segments[%d] must be a value such as Prefix{}, not nil or a pointer", i)
+			check.Failf("segments[%d] must be a value such as Prefix{}, not nil or a pointer", i)
 		}
 	}
-	return check.err
+	return check.First()
 }
 
 func spaceForWhitespace(r rune) rune {

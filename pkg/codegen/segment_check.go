@@ -39,18 +39,18 @@ func (k Check) covered(index int) []int {
 func (k Check) compile(c *compiler) part {
 	l, index := c.layout, c.index
 	algorithm, known := checkdigit.Named(k.Algorithm)
-	c.that(known, "algorithm must be one of %s", strings.Join(checkdigit.Names(), ", "))
+	c.That(known, "algorithm must be one of %s", strings.Join(checkdigit.Names(), ", "))
 	check := &checkPart{name: k.Algorithm, algorithm: algorithm, over: k.covered(index)}
-	c.that(check.over != nil, "over is required, as no segment stands before the check digit")
+	c.That(check.over != nil, "over is required, as no segment stands before the check digit")
 	c.afterwards(func() {
 		for i, covered := range check.over {
-			c.between("over", int64(covered), 0, int64(len(l.parts)-1))
-			c.that(slices.Index(check.over, covered) == i, "over holds %d twice", covered)
-			if c.err != nil {
+			c.Between("over", int64(covered), 0, int64(len(l.parts)-1))
+			c.That(slices.Index(check.over, covered) == i, "over holds %d twice", covered)
+			if c.Failed() {
 				return
 			}
 			_, isCheck := l.parts[covered].(*checkPart)
-			c.that(!isCheck || covered < index, "over holds %d; a check digit can cover only those before it", covered)
+			c.That(!isCheck || covered < index, "over holds %d; a check digit can cover only those before it", covered)
 			if open, ok := l.parts[covered].(interface{ restrict(alphabet string) }); ok {
 				open.restrict(algorithm.Input)
 			}
@@ -86,13 +86,15 @@ func (p *checkPart) verify(segments [][]*automaton.Token) error {
 	var covered []*automaton.Token
 	for _, index := range p.over {
 		if stray, found := automaton.Stray(segments[index], p.algorithm.Input); found {
-			return fmt.Errorf("over: %s cannot cover the %q that segments[%d] can print; list in over only the segments to cover", p.name, stray, index)
+			return fmt.Errorf("over: %s cannot cover the %q that segments[%d] can print; "+
+				"list in over only the segments to cover", p.name, stray, index)
 		}
 		covered = append(covered, segments[index]...)
 	}
 	shortest, longest := automaton.Lengths(covered)
 	if a := p.algorithm; a.Longest > 0 && (shortest < a.Shortest || longest > a.Longest) {
-		return fmt.Errorf("over: %s covers %s characters, and these segments print %s; fix their widths with paddingLen, maxValue or length",
+		return fmt.Errorf("over: %s covers %s characters, and these segments print %s; "+
+			"fix their widths with paddingLen, maxValue or length",
 			p.name, describeLengths(a.Shortest, a.Longest), describeLengths(shortest, longest))
 	}
 	return nil

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/limits"
+	"github.com/codegen/codegen/internal/input/validate"
 )
-
-const maxFieldLength = 64
 
 // BizField prints a value from [Request.BizParams], of 1 to 64 characters.
 type BizField struct {
@@ -31,11 +31,12 @@ func (BizField) Type() string { return "BIZ_FIELD" }
 
 func (b BizField) compile(c *compiler) part {
 	l := c.layout
-	c.text("field", b.Field, 1, 64)
-	c.between("length", int64(b.Length), 0, maxFieldLength)
-	c.text("pattern", b.Pattern, 0, 200)
-	c.that(!slices.Contains(l.fields, b.Field), "field %q is printed by an earlier segment; use each field once", b.Field)
-	if c.err != nil {
+	c.Text("field", b.Field, 1, limits.FieldNameLength)
+	c.Between("length", int64(b.Length), 0, limits.FieldLength)
+	c.Text("pattern", b.Pattern, 0, limits.PatternLength)
+	c.That(!slices.Contains(l.fields, b.Field),
+		"field %q is printed by an earlier segment; use each field once", b.Field)
+	if c.Failed() {
 		return nil
 	}
 
@@ -45,13 +46,15 @@ func (b BizField) compile(c *compiler) part {
 		if err == nil {
 			field.pattern, err = regexp.Compile(b.Pattern)
 		}
-		if c.that(err == nil, "pattern: %v", err); err == nil {
+		c.That(err == nil, "pattern: %v", err)
+		if err == nil {
 			field.pattern.Longest()
 		}
 	} else if b.Length == 0 {
 		field.reserved = l.terms.Reserved
 	}
-	if l.fields = append(l.fields, b.Field); b.OwnCounter {
+	l.fields = append(l.fields, b.Field)
+	if b.OwnCounter {
 		l.ownCounters++
 		field.counter = l.ownCounters
 	}
@@ -62,46 +65,50 @@ type fieldPart struct {
 	BizField
 	pattern *regexp.Regexp
 	// counter is the field's place, from 1, among those with their own counters.
-	counter   int
-	reserved  string
+	counter int
+	// reserved holds characters that the value must not have.
+	reserved string
+	// alphabets holds the characters that each check digit over the field can cover.
 	alphabets []string
 }
 
 func (p *fieldPart) print(f *frame) (string, error) {
 	value := f.params[p.Field]
 	printed := f.layout.rule.LetterCase.apply(value)
-	check := checker{within: "bizParams."}
-	check.text(p.Field, value, 1, maxFieldLength)
+	check := validate.Checker{Prefix: "bizParams."}
+	check.Text(p.Field, value, 1, limits.FieldLength)
 	if length := utf8.RuneCountInString(value); p.Length > 0 && length != p.Length {
-		check.that(false, "%s has %d characters; it must have %d", p.Field, length, p.Length)
+		check.Failf("%s has %d characters; it must have %d", p.Field, length, p.Length)
 	}
 	if p.pattern != nil && p.pattern.FindString(value) != value {
-		check.that(false, "%s does not match the pattern %s", p.Field, p.Pattern)
+		check.Failf("%s does not match the pattern %s", p.Field, p.Pattern)
 	}
 	if strings.ContainsAny(printed, p.reserved) {
-		check.that(false, "%s must not hold any of %q: the code could be split in two ways, and so repeat", p.Field, p.reserved)
+		check.Failf("%s must not hold any of %q: the code could be split in two ways, and so repeat",
+			p.Field, p.reserved)
 	}
 	for _, alphabet := range p.alphabets {
 		if stray := strings.Trim(printed, alphabet); stray != "" {
-			check.that(false, "%s holds %.1q, which the rule's check digit cannot cover", p.Field, stray)
+			check.Failf("%s holds %.1q, which the rule's check digit cannot cover", p.Field, stray)
 		}
 	}
 	if p.OwnCounter {
 		f.ownValues = append(f.ownValues, printed)
 	}
-	return value, check.err
+	return value, check.First()
 }
 
 func (p *fieldPart) tokens(in *layout) ([]*automaton.Token, error) {
 	token, err := automaton.Field(automaton.FieldSpec{
-		Pattern: p.Pattern, Length: p.Length, LetterCase: in.rule.LetterCase.shape(),
+		Pattern: p.Pattern, Length: p.Length, LetterCase: in.rule.LetterCase.mapping(),
 		Reserved: p.reserved, Alphabets: p.alphabets, Counter: p.counter,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("pattern: %w", err)
 	}
-	if shortest, _ := automaton.Lengths([]*automaton.Token{token}); shortest > maxFieldLength {
-		return nil, fmt.Errorf("pattern: it needs more than the %d characters that a value may have", maxFieldLength)
+	if shortest, _ := automaton.Lengths([]*automaton.Token{token}); shortest > limits.FieldLength {
+		return nil, fmt.Errorf(
+			"pattern: it needs more than the %d characters that a value may have", limits.FieldLength)
 	}
 	return []*automaton.Token{token}, nil
 }

@@ -1,6 +1,9 @@
 package codegen
 
-import "github.com/codegen/codegen/internal/format/automaton"
+import (
+	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/limits"
+)
 
 // Prefix is literal text of 1 to 64 characters, anywhere in the code.
 type Prefix struct {
@@ -22,7 +25,7 @@ func (Prefix) Type() string { return "PREFIX" }
 func (Suffix) Type() string { return "SUFFIX" }
 
 func (p Prefix) compile(c *compiler) part {
-	c.text("value", p.Value, 1, 64)
+	c.Text("value", p.Value, 1, limits.LiteralLength)
 	return literal(p.Value)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/limits"
 	"github.com/codegen/codegen/internal/format/numeral"
 )
 
@@ -38,8 +39,8 @@ func (r Random) canonical() Segment {
 }
 
 func (r Random) compile(c *compiler) part {
-	c.between("length", int64(r.Length), 1, 32)
-	c.that(charsets[r.Charset] != "", "charset must be DIGITS, LETTERS or ALPHANUMERIC")
+	c.Between("length", int64(r.Length), 1, limits.RandomLength)
+	c.That(charsets[r.Charset] != "", "charset must be DIGITS, LETTERS or ALPHANUMERIC")
 	random := randomPart{r.Length, c.layout.rule.LetterCase.apply(charsets[r.Charset])}
 	c.layout.random = true
 	// First, as a check digit may cover it.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/codegen/codegen/internal/format/automaton"
+	"github.com/codegen/codegen/internal/format/limits"
 	"github.com/codegen/codegen/internal/format/numeral"
 )
 
@@ -50,25 +51,28 @@ func (s Sequence) canonical() Segment {
 
 func (s Sequence) compile(c *compiler) part {
 	alphabet := []rune(cmp.Or(s.Alphabet, numeral.Decimal))
-	c.that(c.layout.sequence == nil, "type: a rule has exactly one SEQUENCE, and this is a second")
-	c.that(s.ResetBy.spec() != nil, "resetBy must be one of %s", periodNames())
-	c.between("paddingLen", int64(s.PaddingLen), 0, 32)
-	c.text("paddingChar", s.PaddingChar, 0, 32)
-	c.between("letters", int64(s.Letters), 0, 8)
-	c.that(s.Letters == 0 || s.PaddingLen > 0, "letters needs a paddingLen, which says where the digits run over")
-	c.text("alphabet", s.Alphabet, 0, 64)
-	c.that(len(alphabet) > 1 && len(slices.Compact(slices.Sorted(slices.Values(alphabet)))) == len(alphabet),
+	c.That(c.layout.sequence == nil, "type: a rule has exactly one SEQUENCE, and this is a second")
+	c.That(s.ResetBy.spec() != nil, "resetBy must be one of %s", periodNames())
+	c.Between("paddingLen", int64(s.PaddingLen), 0, limits.PaddingLength)
+	c.Text("paddingChar", s.PaddingChar, 0, limits.PaddingLength)
+	c.Between("letters", int64(s.Letters), 0, limits.Letters)
+	c.That(s.Letters == 0 || s.PaddingLen > 0, "letters needs a paddingLen, which says where the digits run over")
+	c.Text("alphabet", s.Alphabet, 0, limits.AlphabetLength)
+	c.That(len(alphabet) > 1 && len(slices.Compact(slices.Sorted(slices.Values(alphabet)))) == len(alphabet),
 		"alphabet must hold at least two symbols, each once")
-	if c.err != nil {
+	if c.Failed() {
 		return nil
 	}
 
 	cased := c.layout.rule.LetterCase.apply
 	system := numeral.New(numeral.Style{
-		Alphabet: cased(string(alphabet)), Width: s.PaddingLen, Padding: cased(cmp.Or(s.PaddingChar, string(alphabet[0]))),
+		Alphabet: cased(string(alphabet)), Width: s.PaddingLen,
+		Padding: cased(cmp.Or(s.PaddingChar, string(alphabet[0]))),
 		Letters: s.Letters, LetterAlphabet: cased(capitals),
 	})
-	sequence := &sequencePart{index: c.index, period: s.ResetBy.spec(), system: system, first: 1, last: system.Largest()}
+	sequence := &sequencePart{
+		index: c.index, period: s.ResetBy.spec(), system: system, first: 1, last: system.Largest(),
+	}
 	if s.StartAt != nil {
 		sequence.first = int64(*s.StartAt)
 	}
@@ -77,8 +81,8 @@ func (s Sequence) compile(c *compiler) part {
 	} else if s.PaddingLen > 0 {
 		sequence.last = system.LargestWithin(s.Letters + s.PaddingLen)
 	}
-	c.between("maxValue", sequence.last, 1, system.Largest())
-	c.that(0 <= sequence.first && sequence.first <= sequence.last,
+	c.Between("maxValue", sequence.last, 1, system.Largest())
+	c.That(0 <= sequence.first && sequence.first <= sequence.last,
 		"startAt is %d; it must be from 0 to maxValue, which is %d", sequence.first, sequence.last)
 	c.layout.sequence = sequence
 	return sequence

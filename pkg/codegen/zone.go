@@ -27,7 +27,8 @@ func loadZone(name string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, ErrBadRequest.Errorf("timeZone is %.64q; it must be an IANA name, such as Asia/Shanghai or UTC", name)
+	return nil, ErrBadRequest.Errorf(
+		"timeZone is %.64q; it must be an IANA name, such as Asia/Shanghai or UTC", name)
 }
 
 // wallClock returns what a clock in the zone shows at an instant, as a time in
