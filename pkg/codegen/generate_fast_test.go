@@ -2,6 +2,7 @@ package codegen_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -104,4 +105,21 @@ func TestLanesBatchesAndKeysShareABlock(t *testing.T) {
 	if audit, err := g.Audit(t.Context(), "P", "GLOBAL", ""); err != nil || int(audit.Leased) > len(seen)+len(seen)/19 {
 		t.Errorf("%d codes took %+v, %v", len(seen), audit.Tally, err)
 	}
+}
+
+func TestEveryPathRefusesABadRetryKey(t *testing.T) {
+	p := ruletest.Start(t, memstore.New())
+	rule := ruletest.Rule("P", codegen.Leased, ruletest.Sequence(2, codegen.Global))
+	rule.LeaseSize = 50
+	p.Create(rule)
+	expectRefusals := func() {
+		t.Helper()
+		for _, key := range []string{" ", "\u3000", "a\nb", "\xff", strings.Repeat("k", 257)} {
+			p.Refuses(codegen.Request{RuleCode: "P", RetryKey: key}, codegen.ErrBadRequest, "retryKey")
+		}
+	}
+	expectRefusals()
+	p.Next("P", "01", "02", "03") // The fast path is open now.
+	expectRefusals()
+	p.Gives(codegen.Request{RuleCode: "P", RetryKey: strings.Repeat("键", 256)}, "04")
 }

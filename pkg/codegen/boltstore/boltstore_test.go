@@ -15,6 +15,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/codegen/codegen/internal/testkit/generatortest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/storetest"
@@ -58,7 +59,9 @@ func addition(entry string) driver.Addition {
 }
 
 func TestConformance(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) codegen.Store { return open(t, t.TempDir()) })
+	empty := func(t *testing.T) codegen.Store { return open(t, t.TempDir()) }
+	storetest.Run(t, empty)
+	generatortest.Run(t, empty)
 }
 
 func TestOpenCreatesPrivateFiles(t *testing.T) {

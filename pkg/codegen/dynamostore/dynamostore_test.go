@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/generatortest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore/dynamoconfig"
@@ -43,10 +44,12 @@ func expectPermanent(t *testing.T, err error, message string) {
 }
 
 func TestConformance(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) codegen.Store {
+	empty := func(t *testing.T) codegen.Store {
 		endpoint, table := dynamotest.NewTable(t)
 		return dynamotest.Open(t, endpoint, table)
-	})
+	}
+	storetest.Run(t, empty)
+	generatortest.Run(t, empty)
 }
 
 func TestCreateTableRace(t *testing.T) {

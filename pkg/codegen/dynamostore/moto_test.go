@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/codegen/codegen/internal/testkit/dynamotest"
+	"github.com/codegen/codegen/internal/testkit/generatortest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/storetest"
 )
@@ -13,9 +14,11 @@ import (
 // moto shares no code with dynalite, so the store cannot lean on a quirk of either.
 func TestConformanceOnMoto(t *testing.T) {
 	endpoint := dynamotest.Moto(t)
-	storetest.Run(t, func(t *testing.T) codegen.Store {
+	empty := func(t *testing.T) codegen.Store {
 		store := dynamotest.Open(t, endpoint, dynamotest.TableName(t, endpoint))
 		expect(t, store.CreateTable(t.Context()), nil)
 		return store
-	})
+	}
+	storetest.Run(t, empty)
+	generatortest.Run(t, empty)
 }

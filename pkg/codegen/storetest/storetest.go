@@ -16,7 +16,8 @@ import (
 // Store; open registers any clean-up on the test that it is given.
 func Run(t *testing.T, open func(*testing.T) driver.Store) {
 	t.Helper()
-	for _, test := range slices.Concat(recordTests, queryTests, counterTests, wholeCounterTests, scanTests, callTests, raceTests, listingTests, generatorTests) {
+	tests := slices.Concat(recordTests, queryTests, counterTests, wholeCounterTests, scanTests, callTests, raceTests)
+	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) { test.run(fixture{t, open(t)}) })
 	}
 	t.Run("JointStore", func(t *testing.T) {

@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-var limitTests = []storeTest{
+var limitTests = []generatorTest{
 	{"a range is used to its last number", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		rule := ruletest.Rule(code, strategy, text(code), ruletest.Ranged(4, 9998, 9999))
@@ -98,7 +98,9 @@ var limitTests = []storeTest{
 		})
 		for number := 1; number <= 40; number++ {
 			p.Next("P", fmt.Sprintf("P20260715%04d", number))
-			f.expect("the late write", late(), driver.ErrConditionFailed)
+			if err := late(); !errors.Is(err, driver.ErrConditionFailed) {
+				f.Fatalf("the late write gave %v; it must be refused", err)
+			}
 		}
 	}},
 

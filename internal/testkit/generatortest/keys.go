@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-var keyTests = []storeTest{
+var keyTests = []generatorTest{
 	{"a key replays whatever becomes of its rule", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		rule := p.Create(ruletest.Daily(code, strategy))
@@ -101,7 +101,7 @@ var keyTests = []storeTest{
 		p.Next("P", "P202607150001")
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Put" {
-				return errPermanent
+				return errCrash
 			}
 			return call.Apply()
 		})
@@ -131,7 +131,7 @@ var keyTests = []storeTest{
 		rule := p.Create(ruletest.Daily("P", codegen.Strict))
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Add" {
-				return errPermanent
+				return errCrash
 			}
 			return call.Apply()
 		})
@@ -156,6 +156,6 @@ func dieAfter(calls int) func(faultstore.Call) error {
 		if calls == 0 {
 			_ = call.Apply() // its outcome is what the dying process never learns
 		}
-		return errPermanent
+		return errCrash
 	}
 }

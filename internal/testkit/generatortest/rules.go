@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-var ruleTests = []storeTest{
+var ruleTests = []generatorTest{
 	{"racing creates of one code have one winner", func(f fixture) {
 		won := inParallel(f, 8, func(i int) (bool, error) {
 			rule := ruletest.Daily("RACE", codegen.Strict)

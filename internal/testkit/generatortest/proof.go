@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"errors"
@@ -14,7 +14,7 @@ import (
 // resetMonthly is an edit that is safe only if the rule has issued nothing.
 func resetMonthly(r *codegen.Rule) { r.Segments[2] = sequence(4, codegen.Month) }
 
-var proofTests = []storeTest{
+var proofTests = []generatorTest{
 	{"of racing rules with the same codes, one is accepted", func(f fixture) {
 		accepted := inParallel(f, 6, func(i int) (bool, error) {
 			_, err := f.start().CreateRule(f.Context(), ruletest.Rule(fmt.Sprint("R", i), codegen.Strict, text("ID"), sequence(3, codegen.Global)))

@@ -1,6 +1,9 @@
-package storetest
+// Package generatortest runs real Generators on a store. Each of the project's
+// stores runs it beside storetest, which checks only the driver's contract.
+package generatortest
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -9,14 +12,34 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// generatorTests run real Generators on the Store.
-var generatorTests = slices.Concat(dateTests, limitTests, keyTests, ruleTests, proofTests, operatingTests)
+// Run calls open once per subtest, one at a time, for an empty store.
+func Run(t *testing.T, open func(*testing.T) codegen.Store) {
+	t.Helper()
+	tests := slices.Concat(dateTests, limitTests, keyTests, ruleTests, proofTests, operatingTests, listingTests)
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) { test.run(fixture{t, open(t)}) })
+	}
+}
+
+type generatorTest struct {
+	name string
+	run  func(fixture)
+}
+
+// fixture is a test with its store. Its methods end the test on a surprise.
+type fixture struct {
+	*testing.T
+	store codegen.Store
+}
 
 var (
 	text     = ruletest.Text
 	date     = ruletest.Date
 	sequence = ruletest.Sequence
 )
+
+// errCrash is not retried, so it ends a request as the death of its process would.
+var errCrash = errors.New("the process crashed")
 
 func (f fixture) start() *ruletest.Process { return ruletest.Start(f.T, f.store) }
 

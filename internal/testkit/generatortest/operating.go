@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"fmt"
@@ -42,7 +42,7 @@ func (f fixture) ledger(query codegen.LedgerQuery) (entries []codegen.LedgerEntr
 	}
 }
 
-var operatingTests = []storeTest{
+var operatingTests = []generatorTest{
 	{"a counter advances, and only forward", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		p.Create(yearly(code, strategy))
@@ -153,7 +153,7 @@ var operatingTests = []storeTest{
 		p.Create(yearly(code, strategy))
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Add" {
-				return errPermanent
+				return errCrash
 			}
 			return call.Apply()
 		})

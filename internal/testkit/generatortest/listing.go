@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-var listingTests = []storeTest{
+var listingTests = []generatorTest{
 	{"CounterPage/gives the same list in pages of any size", func(f fixture) {
 		p := f.start()
 		p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Date("yyyy"),

@@ -1,4 +1,4 @@
-package storetest
+package generatortest
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-var dateTests = []storeTest{
+var dateTests = []generatorTest{
 	{"the day turns in the rule's zone", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		p.Create(ruletest.Daily(code, strategy))
