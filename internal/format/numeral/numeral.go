@@ -101,7 +101,7 @@ func (s *System) Radix() string {
 	if s.letters == 0 {
 		return strconv.Itoa(len(s.symbols))
 	}
-	return fmt.Sprint(len(s.symbols), s.letters, s.round)
+	return fmt.Sprint(len(s.symbols), len(s.letterSymbols), s.letters, s.round)
 }
 
 // Largest is the highest number that the System can print.
