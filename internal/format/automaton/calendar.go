@@ -7,7 +7,8 @@ import (
 	"github.com/codegen/codegen/internal/format/datepattern"
 )
 
-// Days are counted from the first that a code can be dated.
+// In this package a day is a number from 0 to dayCount-1, counted from the first
+// date that a code can have. Times are wall-clock times, written as if in UTC.
 var (
 	firstDay = time.Date(datepattern.FirstYear, time.January, 1, 0, 0, 0, 0, time.UTC)
 	dayCount = dayOf(time.Date(datepattern.LastYear+1, time.January, 1, 0, 0, 0, 0, time.UTC))
@@ -17,90 +18,54 @@ func dayOf(wall time.Time) int { return int(wall.Sub(firstDay) / (24 * time.Hour
 
 func startOf(day int) time.Time { return firstDay.Add(time.Duration(day) * 24 * time.Hour) }
 
+// isDayField reports whether a field keeps its value for a whole day.
 func isDayField(field datepattern.Field) bool {
 	return field != datepattern.None && field < datepattern.Hour
 }
 
-type columnKey struct {
+type dayTableKey struct {
 	field       datepattern.Field
 	fiscalMonth time.Month
 }
 
-var columns sync.Map
+// dayTables caches the results of dayTable.
+var dayTables sync.Map
 
-// column returns a field's value on every day.
-func column(field datepattern.Field, fiscalMonth time.Month) []int16 {
+// dayTable returns a field's value on every day. The caller must not change it.
+func dayTable(field datepattern.Field, fiscalMonth time.Month) []int16 {
 	if field != datepattern.FiscalStart && field != datepattern.FiscalEnd {
-		fiscalMonth = time.January
+		fiscalMonth = time.January // so that all rules share one table
 	}
-	key := columnKey{field, fiscalMonth}
-	if known, ok := columns.Load(key); ok {
+	key := dayTableKey{field, fiscalMonth}
+	if known, ok := dayTables.Load(key); ok {
 		return known.([]int16)
 	}
 	values := make([]int16, dayCount)
 	for day := range values {
 		values[day] = int16(field.Of(datepattern.Moment{Time: startOf(day), FiscalMonth: fiscalMonth}))
 	}
-	columns.Store(key, values)
+	dayTables.Store(key, values)
 	return values
 }
 
-// projection holds the values of some fields on one day.
-type projection [datepattern.Hour]int16
+// dayValues holds the values of some day fields, indexed by field. The others are 0.
+type dayValues [datepattern.Hour]int16
 
-func project(fields datepattern.Fields, fiscalMonth time.Month) func(day int) projection {
-	var chosen [datepattern.Hour][]int16
+// valuesOn returns a function that gives the fields' values on a day. It ignores
+// the hour and shorter fields.
+func valuesOn(fields datepattern.Fields, fiscalMonth time.Month) func(day int) dayValues {
+	var tables [datepattern.Hour][]int16
 	for field := range datepattern.Hour {
 		if fields.Has(field) {
-			chosen[field] = column(field, fiscalMonth)
+			tables[field] = dayTable(field, fiscalMonth)
 		}
 	}
-	return func(day int) (p projection) {
-		for field, values := range chosen {
-			if values != nil {
-				p[field] = values[day]
+	return func(day int) (values dayValues) {
+		for field, table := range tables {
+			if table != nil {
+				values[field] = table[day]
 			}
 		}
-		return p
+		return values
 	}
-}
-
-type periodQuestion struct {
-	equal, period              datepattern.Fields
-	fiscalMonthA, fiscalMonthB time.Month
-}
-
-var periodAnswers sync.Map
-
-// samePeriod reports whether a request to a and one to b must have the same
-// reset key, given that their dates agree in some fields. It tries every day.
-func samePeriod(equal datepattern.Fields, a, b *Language) bool {
-	switch missing := a.Period &^ equal; {
-	case a.Period != b.Period || missing.Has(datepattern.Hour):
-		return false
-	case missing == 0:
-		return true
-	}
-	question := periodQuestion{equal, a.Period, a.FiscalMonth, b.FiscalMonth}
-	if known, ok := periodAnswers.Load(question); ok {
-		return known.(bool)
-	}
-	answer := question.answer()
-	periodAnswers.Store(question, answer)
-	return answer
-}
-
-func (q periodQuestion) answer() bool {
-	periods := map[projection]projection{}
-	for _, fiscalMonth := range []time.Month{q.fiscalMonthA, q.fiscalMonthB} {
-		printed, period := project(q.equal, fiscalMonth), project(q.period, fiscalMonth)
-		for day := range dayCount {
-			text, key := printed(day), period(day)
-			if other, seen := periods[text]; seen && other != key {
-				return false
-			}
-			periods[text] = key
-		}
-	}
-	return true
 }

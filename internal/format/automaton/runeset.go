@@ -7,13 +7,13 @@ import (
 	"unicode"
 )
 
-// runeRange is the runes from low to high.
+// runeRange is the runes from low to high, both included.
 type runeRange struct{ low, high rune }
 
-// runeSet is in ascending order, with no two ranges touching.
+// runeSet is a set of runes. Its ranges ascend, and no two overlap or touch.
 type runeSet []runeRange
 
-// printable leaves out control characters and surrogates.
+// printable holds every rune that a code can have: all but control characters and surrogates.
 var printable = runeSet{{' ', '~'}, {0xA0, 0xD7FF}, {0xE000, unicode.MaxRune}}
 
 func setOf(text string) runeSet {
@@ -21,10 +21,11 @@ func setOf(text string) runeSet {
 	for _, r := range text {
 		ranges = append(ranges, runeRange{r, r})
 	}
-	return merged(ranges)
+	return setOfRanges(ranges)
 }
 
-func merged(ranges []runeRange) (set runeSet) {
+// setOfRanges sorts ranges in place, and returns their union.
+func setOfRanges(ranges []runeRange) (set runeSet) {
 	slices.SortFunc(ranges, func(a, b runeRange) int { return cmp.Compare(a.low, b.low) })
 	for _, next := range ranges {
 		if last := len(set) - 1; last >= 0 && next.low <= set[last].high+1 {
@@ -41,7 +42,8 @@ func (s runeSet) has(r rune) bool {
 	return i < len(s) && s[i].low <= r
 }
 
-// firstCommon returns the first range that the sets share, and what is left of them.
+// firstCommon returns the lowest range that two sets share, and the parts of
+// them that remain to be searched for the next.
 func firstCommon(a, b runeSet) (common runeRange, restA, restB runeSet, found bool) {
 	for len(a) > 0 && len(b) > 0 && !found {
 		common = runeRange{max(a[0].low, b[0].low), min(a[0].high, b[0].high)}
@@ -55,27 +57,29 @@ func firstCommon(a, b runeSet) (common runeRange, restA, restB runeSet, found bo
 	return common, a, b, found
 }
 
-func (s runeSet) meets(other runeSet) bool {
+func (s runeSet) intersects(other runeSet) bool {
 	_, _, _, found := firstCommon(s, other)
 	return found
 }
 
-func (s runeSet) and(other runeSet) (both runeSet) {
+func (s runeSet) intersection(other runeSet) (both runeSet) {
 	for {
 		common, a, b, found := firstCommon(s, other)
 		if !found {
 			return both
 		}
-		both, s, other = append(both, common), a, b
+		both = append(both, common)
+		s, other = a, b
 	}
 }
 
 func (s runeSet) without(other runeSet) runeSet {
 	outside, next := runeSet{}, rune(0)
 	for _, span := range other {
-		outside, next = append(outside, runeRange{next, span.low - 1}), span.high+1
+		outside = append(outside, runeRange{next, span.low - 1})
+		next = span.high + 1
 	}
-	return s.and(append(outside, runeRange{next, unicode.MaxRune}))
+	return s.intersection(append(outside, runeRange{next, unicode.MaxRune}))
 }
 
 // casedRunes lists every rune that a change of letter case can alter.
@@ -88,19 +92,20 @@ var casedRunes = sync.OnceValue(func() (runes []rune) {
 	return runes
 })
 
-// mapped returns what the set prints as, after a change of letter case.
-func (s runeSet) mapped(letterCase func(rune) rune) runeSet {
+// withCase returns the runes that the set's runes become after a change of letter case.
+func (s runeSet) withCase(letterCase func(rune) rune) runeSet {
 	var altered, results []runeRange
 	for _, r := range casedRunes() {
 		if to := letterCase(r); to != r && s.has(r) {
-			altered, results = append(altered, runeRange{r, r}), append(results, runeRange{to, to})
+			altered = append(altered, runeRange{r, r})
+			results = append(results, runeRange{to, to})
 		}
 	}
-	return merged(append(results, s.without(merged(altered))...))
+	return setOfRanges(append(results, s.without(setOfRanges(altered))...))
 }
 
-// printing returns a rune of the set that prints as r.
-func (s runeSet) printing(r rune, letterCase func(rune) rune) rune {
+// sourceOf undoes withCase for one rune: it returns a rune of the set that becomes r.
+func (s runeSet) sourceOf(r rune, letterCase func(rune) rune) rune {
 	if !s.has(r) {
 		for _, candidate := range casedRunes() {
 			if letterCase(candidate) == r && s.has(candidate) {

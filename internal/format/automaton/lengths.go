@@ -8,47 +8,57 @@ import (
 // MaxLength is the most characters that a code can have.
 const MaxLength = 128
 
-// measure returns the characters that can stand at each place, up to one past
-// MaxLength, and the length of the shortest text.
+// measure returns the characters that can stand at each place of the token's
+// texts, and the length of its shortest text. There are as many places as the
+// longest text has, but at most MaxLength+1, since a field may have no limit.
 func (t *Token) measure() (places []runeSet, shortest int) {
 	t.measured.Do(func() { t.places, t.shortest = t.explore() })
 	return t.places, t.shortest
 }
 
+// explore does the work of measure. Each round takes the nodes that can be
+// reached after so many characters, and unites the sets on their edges.
 func (t *Token) explore() (places []runeSet, shortest int) {
 	var place runeSet
-	var classesBefore map[*runeRange]runeSet
+	var setsBefore map[*runeRange]runeSet
 	for level := []int32{0}; len(level) > 0 && len(places) <= MaxLength; {
 		var next []int32
-		// Many edges share a class, and a loop meets the same ones at every place.
-		classes, seen := map[*runeRange]runeSet{}, make([]bool, len(t.nodes))
+		seen := make([]bool, len(t.nodes))
+		// Many edges share one large set, so collect the sets by address.
+		sets := map[*runeRange]runeSet{}
 		for _, node := range level {
 			for _, e := range t.nodes[node] {
-				classes[&e.runes[0]] = e.runes
+				sets[&e.runes[0]] = e.runes
 				if e.to == exit && shortest == 0 {
 					shortest = len(places) + 1
 				} else if e.to != exit && !seen[e.to] {
-					seen[e.to], next = true, append(next, e.to)
+					seen[e.to] = true
+					next = append(next, e.to)
 				}
 			}
 		}
-		if !maps.EqualFunc(classes, classesBefore, func(_, _ runeSet) bool { return true }) {
-			place, classesBefore = merged(slices.Concat(slices.Collect(maps.Values(classes))...)), classes
+		// A loop meets the same sets at every place. Unite them only once.
+		sameSets := maps.EqualFunc(sets, setsBefore, func(_, _ runeSet) bool { return true })
+		if !sameSets {
+			place = setOfRanges(slices.Concat(slices.Collect(maps.Values(sets))...))
+			setsBefore = sets
 		}
-		places, level = append(places, place), next
+		places = append(places, place)
+		level = next
 	}
-	if shortest == 0 {
+	if shortest == 0 { // even the shortest text is too long for a code
 		shortest = len(places)
 	}
 	return places, shortest
 }
 
 // Lengths returns how many characters the tokens print together, at least and
-// at most. A token with no bound counts as one past MaxLength.
+// at most. A token with no limit counts as MaxLength+1.
 func Lengths(tokens []*Token) (shortest, longest int) {
 	for _, t := range tokens {
 		places, least := t.measure()
-		shortest, longest = shortest+least, longest+len(places)
+		shortest += least
+		longest += len(places)
 	}
 	return shortest, longest
 }
@@ -63,7 +73,7 @@ func (l *Language) Lengths() (shortest, longest int) {
 	return shortest, min(longest, l.MaxLength)
 }
 
-// Stray returns a character that the tokens can print and allowed lacks.
+// Stray returns a character that the tokens can print but that is not in allowed.
 func Stray(tokens []*Token, allowed string) (stray rune, found bool) {
 	for _, t := range tokens {
 		places, _ := t.measure()
