@@ -34,7 +34,8 @@ func TestContainerLetters(t *testing.T) {
 		if value%11 == 0 {
 			value++
 		}
-		if got, want := algorithm.Compute([]byte(string(letter)+"000000000")), string(rune('0'+value%11%10)); got != want {
+		got := algorithm.Compute([]byte(string(letter) + "000000000"))
+		if want := string(rune('0' + value%11%10)); got != want {
 			t.Errorf("%c: got %s; want %s", letter, got, want)
 		}
 		value++

@@ -12,7 +12,7 @@ import (
 // printed holds the fields of all the patterns in the same code.
 func CheckLetterCase(format string, pattern Pattern, printed Fields) error {
 	elements := slices.DeleteFunc(slices.Clone(pattern), func(e Element) bool { return e.Field == None })
-	mended := []byte(format)
+	fixed := []byte(format)
 	var reasons []string
 	for i, element := range elements {
 		var beside Fields
@@ -20,16 +20,18 @@ func CheckLetterCase(format string, pattern Pattern, printed Fields) error {
 			beside = beside.With(neighbour.Field)
 		}
 		if letter, reason := intendedLetter(element.Field, beside, printed); reason != "" {
-			copy(mended[element.offset:], strings.Repeat(letter, element.Letters))
+			copy(fixed[element.offset:], strings.Repeat(letter, element.Letters))
 			reasons = append(reasons, reason)
 		}
 	}
 	if reasons == nil {
 		return nil
 	}
-	return fmt.Errorf("%s; use %s", strings.Join(slices.Compact(reasons), ", and "), mended)
+	return fmt.Errorf("%s; use %s", strings.Join(slices.Compact(reasons), ", and "), fixed)
 }
 
+// intendedLetter returns the letter that the author probably meant, or no reason
+// if the field looks right. beside holds the field and its neighbours in the format.
 func intendedLetter(field Field, beside, printed Fields) (letter, reason string) {
 	besideDate := beside.Has(Year) || beside.Has(WeekYear) || beside.Has(Day) || beside.Has(YearDay)
 	switch {

@@ -13,7 +13,8 @@ const (
 // Field is one quantity that a pattern can print.
 type Field uint8
 
-// The fields. A literal has None.
+// The fields, from the longest to the shortest. Callers rely on this order.
+// Literal text has the field None.
 const (
 	None Field = iota
 	Year
@@ -32,7 +33,7 @@ const (
 	Millisecond
 )
 
-// Fields is a set of them.
+// Fields is a set of Field values.
 type Fields uint32
 
 // Has reports whether the set holds field.
@@ -51,9 +52,15 @@ type Moment struct {
 func (f Field) Of(wall Moment) int {
 	switch f {
 	case FiscalStart:
-		return wall.Year() + (int(wall.Month()-wall.FiscalMonth)+12)/12 - 1
+		if wall.Month() < wall.FiscalMonth {
+			return wall.Year() - 1
+		}
+		return wall.Year()
 	case FiscalEnd:
-		return FiscalStart.Of(wall) + min(int(wall.FiscalMonth)-1, 1)
+		if wall.FiscalMonth == time.January {
+			return wall.Year()
+		}
+		return FiscalStart.Of(wall) + 1
 	case Year:
 		return wall.Year()
 	case WeekYear:
@@ -85,8 +92,9 @@ func (f Field) Of(wall Moment) int {
 
 // Range returns the least and the greatest value that the element may print.
 //
-// Early 2000 lies in the ISO week-year and the fiscal year of 1999, which two
-// digits would print as those of 2099. Such an element leaves 1999 out.
+// The first days of 2000 lie in the ISO year 1999, and perhaps in a fiscal year
+// that began then. In two digits, that would print the same as 2099. A two-digit
+// element therefore leaves out the earliest year; see [Pattern.Covers].
 func (e Element) Range(fiscalMonth time.Month) (low, high int) {
 	switch e.Field {
 	case Year, WeekYear, FiscalStart, FiscalEnd:

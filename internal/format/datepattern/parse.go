@@ -17,7 +17,8 @@ type Element struct {
 	// Letters is the length of the run, which chooses the style.
 	Letters int
 	Literal string
-	offset  int
+	// offset is where the element starts in its format.
+	offset int
 }
 
 var patternLetters = map[byte]struct {
@@ -38,7 +39,8 @@ func Parse(format string) (Pattern, error) { return parse(format, parseElement) 
 func ParseFiscal(format string) (Pattern, error) {
 	pattern, err := parse(format, parseFiscalElement)
 	if err == nil && pattern.Fields() == 0 {
-		err = errors.New("it prints no year; write s for each digit of the starting year and e for the ending one, as in ss-ee")
+		err = errors.New("it prints no year; " +
+			"write s for each digit of the starting year and e for the ending one, as in ss-ee")
 	}
 	return pattern, err
 }
@@ -56,6 +58,8 @@ func parseFiscalElement(rest string) (Element, int, error) {
 	return Element{Literal: rest[:length]}, length, nil
 }
 
+// parse splits a format with parseElement, which returns the first element of
+// the rest and its length in bytes.
 func parse(format string, parseElement func(rest string) (Element, int, error)) (Pattern, error) {
 	var pattern Pattern
 	for offset := 0; offset < len(format); {
@@ -92,7 +96,8 @@ func parseLetters(rest string) (Element, int, error) {
 	case rest[0] == 'h':
 		return Element{}, 0, errors.New("h is the hour on a 12-hour clock, which comes twice a day; use H")
 	case !known:
-		return Element{}, 0, fmt.Errorf("%c is not one of the letters y u Y Q M w D d H m s S; put text in single quotes", rest[0])
+		const letters = "y u Y Q M w D d H m s S"
+		return Element{}, 0, fmt.Errorf("%c is not one of the letters %s; put text in single quotes", rest[0], letters)
 	}
 	return parseRun(rest, letter.field, letter.maxLetters)
 }
@@ -105,6 +110,8 @@ func parseRun(rest string, field Field, maxLetters int) (Element, int, error) {
 	return Element{Field: field, Letters: length}, length, nil
 }
 
+// parseQuoted reads text in single quotes. Two quotes in a row stand for one,
+// whether inside such text or outside it.
 func parseQuoted(rest string) (Element, int, error) {
 	for end := 1; end < len(rest); end++ {
 		switch {

@@ -62,6 +62,29 @@ func TestRarerStyles(t *testing.T) {
 	}
 }
 
+func TestFiscalYears(t *testing.T) {
+	pattern, err := datepattern.ParseFiscal("ssss-ee")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		fiscalMonth, month time.Month
+		want               string
+	}{
+		{time.January, time.January, "2026-26"},
+		{time.January, time.December, "2026-26"},
+		{time.April, time.March, "2025-26"},
+		{time.April, time.April, "2026-27"},
+		{time.December, time.December, "2026-27"},
+	} {
+		wall := time.Date(2026, test.month, 1, 0, 0, 0, 0, time.UTC)
+		at := datepattern.Moment{Time: wall, FiscalMonth: test.fiscalMonth}
+		if got := string(pattern.Append(nil, at)); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for layout, mention := range map[string]string{
 		"yyyyMMddhh":     "use H",
@@ -90,7 +113,9 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestUnusualButSoundFormatsPass(t *testing.T) {
-	for _, layout := range []string{"YYYYww", "yyDDD", "yyDDDHHmm", "HHmmddMMyy", "mmss", "yyyyMMddHHmmssSSS", "HHddMMyyyy"} {
+	for _, layout := range []string{
+		"YYYYww", "yyDDD", "yyDDDHHmm", "HHmmddMMyy", "mmss", "yyyyMMddHHmmssSSS", "HHddMMyyyy",
+	} {
 		pattern, err := datepattern.Parse(layout)
 		if err == nil {
 			err = datepattern.CheckLetterCase(layout, pattern, pattern.Fields())
@@ -102,11 +127,14 @@ func TestUnusualButSoundFormatsPass(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, layout := range []string{"yyyyMMdd", "YYYY'W'ww", "yy''MM", "yyyy年M月d日", "QQQQ MMMM SSSSSSSSS", "'", "YYYYmmDD", "ss-ee"} {
+	for _, layout := range []string{
+		"yyyyMMdd", "YYYY'W'ww", "yy''MM", "yyyy年M月d日", "QQQQ MMMM SSSSSSSSS", "'", "YYYYmmDD", "ss-ee",
+	} {
 		f.Add(layout, uint32(1e9))
 	}
 	f.Fuzz(func(t *testing.T, layout string, seconds uint32) {
-		at := datepattern.Moment{Time: time.Date(datepattern.FirstYear, 1, 1, 0, 0, int(seconds%3e9), 0, time.UTC), FiscalMonth: time.April}
+		wall := time.Date(datepattern.FirstYear, 1, 1, 0, 0, int(seconds%3e9), 0, time.UTC)
+		at := datepattern.Moment{Time: wall, FiscalMonth: time.April}
 		if fiscal, err := datepattern.ParseFiscal(layout); err == nil && len(fiscal.Append(nil, at)) > len(layout) {
 			t.Fatalf("%q printed %q as a fiscal year", layout, fiscal.Append(nil, at))
 		}
@@ -117,10 +145,12 @@ func FuzzParse(f *testing.F) {
 		if text := pattern.Append(nil, at); !utf8.Valid(text) || len(text) == 0 && layout != "" {
 			t.Fatalf("%q printed %q", layout, text)
 		}
-		if padded, err := datepattern.Parse(pattern.FixedWidth(layout)); err != nil || padded.Fields() != pattern.Fields() {
+		padded, err := datepattern.Parse(pattern.FixedWidth(layout))
+		if err != nil || padded.Fields() != pattern.Fields() {
 			t.Fatalf("%q was padded to %q: %v", layout, pattern.FixedWidth(layout), err)
 		}
-		if err := datepattern.CheckLetterCase(layout, pattern, pattern.Fields()); err != nil && !strings.Contains(err.Error(), "; use ") {
+		err = datepattern.CheckLetterCase(layout, pattern, pattern.Fields())
+		if err != nil && !strings.Contains(err.Error(), "; use ") {
 			t.Fatalf("%q: no suggestion in %v", layout, err)
 		}
 	})

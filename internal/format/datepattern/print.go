@@ -16,7 +16,8 @@ func (p Pattern) Append(dst []byte, wall Moment) []byte {
 	return dst
 }
 
-// Covers reports whether the time lies in every element's Range.
+// Covers reports whether the time lies in every element's Range. A time that
+// does not must not be printed, since one a century later prints the same.
 func (p Pattern) Covers(wall Moment) bool {
 	return wall.Year() > FirstYear || !slices.ContainsFunc(p, func(element Element) bool {
 		low, _ := element.Range(wall.FiscalMonth)

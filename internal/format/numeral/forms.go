@@ -2,7 +2,8 @@ package numeral
 
 import "slices"
 
-// Place is one character of a Form: padding, or a run of digit values.
+// Place is one character of a Form. It is either Padding, or any one of the
+// digits from Symbols[Low] to Symbols[High].
 type Place struct {
 	// Symbols is nil for padding.
 	Symbols   []rune
@@ -14,7 +15,8 @@ type Place struct {
 type Form []Place
 
 // Forms returns forms that together print exactly the numbers from first to
-// last, starting with first. There are a few for each digit of last.
+// last. For 7 to 25 they are [7-9], 1[0-9] and 2[0-5]. The first form begins with
+// first, and there are only a few forms for each digit of last.
 func (s *System) Forms(first, last int64) []Form {
 	if s.letters == 0 {
 		return s.paddedForms(first, last)
@@ -31,17 +33,22 @@ func (s *System) Forms(first, last int64) []Form {
 	)
 }
 
+// roundForms covers the letters from firstRound to lastRound, each followed by
+// the digits of the numbers from from to to.
 func (s *System) roundForms(firstRound, lastRound, from, to int64) (forms []Form) {
 	if firstRound > lastRound {
 		return nil
 	}
-	base, tails := len(s.letterSymbols), s.paddedForms(from, to)
-	for _, head := range between(digitsOf(firstRound, base, s.letters), digitsOf(lastRound, base, s.letters), s.letterSymbols) {
+	base := len(s.letterSymbols)
+	heads := between(digitsOf(firstRound, base, s.letters), digitsOf(lastRound, base, s.letters), s.letterSymbols)
+	tails := s.paddedForms(from, to)
+	for _, head := range heads {
 		forms = append(forms, prefixed(head, tails)...)
 	}
 	return forms
 }
 
+// paddedForms covers the numbers one length at a time, since each length has its own padding.
 func (s *System) paddedForms(first, last int64) (forms []Form) {
 	base := len(s.symbols)
 	for first <= last {
@@ -57,7 +64,8 @@ func (s *System) paddedForms(first, last int64) (forms []Form) {
 	return forms
 }
 
-// between covers the digit strings from low to high, which have one length.
+// between covers the digit strings from low to high, which have the same length.
+// It splits them by their first digit: low's, those in the middle, and high's.
 func between(low, high []int, symbols []rune) []Form {
 	if len(low) == 0 {
 		return []Form{nil}

@@ -24,8 +24,8 @@ type Style struct {
 	// repeated and cut to fill it.
 	Width   int
 	Padding string
-	// Letters is how many symbols of LetterAlphabet count above the digits. It
-	// needs a Width.
+	// Letters is how many symbols of LetterAlphabet come before the digits, and
+	// advance when the digits run out: AA999 is followed by AB001. It needs a Width.
 	Letters        int
 	LetterAlphabet string
 }
@@ -38,7 +38,7 @@ type System struct {
 	decimal        bool
 	// paddings[i] is the padding of i characters.
 	paddings []string
-	// round is how many numbers share their letters: 999 for AA001 to AA999.
+	// round is how many numbers share the same letters: 999, for AA001 to AA999.
 	round int64
 }
 
@@ -48,7 +48,8 @@ func New(style Style) *System {
 		width: style.Width, letters: style.Letters, decimal: style.Alphabet == Decimal,
 		symbols: []rune(style.Alphabet), letterSymbols: []rune(style.LetterAlphabet),
 	}
-	for padding := []rune(strings.Repeat(style.Padding, s.width)); len(s.paddings) < s.width; {
+	padding := []rune(strings.Repeat(style.Padding, s.width))
+	for len(s.paddings) < s.width {
 		s.paddings = append(s.paddings, string(padding[:len(s.paddings)]))
 	}
 	s.round = power(len(s.symbols), s.width) - 1
@@ -71,9 +72,12 @@ func (s *System) Append(dst []byte, number int64) []byte {
 	return appendSymbols(append(dst, s.padding(len(digits))...), digits, s.symbols)
 }
 
-// Run returns the last of the numbers from this one on that print alike but for
-// their last decimal digits: how many of those vary, and the number at which they
-// would all be 0. In another alphabet none vary, and the run is this number.
+// Run finds the numbers, from this one to last, whose texts differ only in their
+// final digits, so that a caller can print one text and then overwrite those.
+// varying is how many digits that is, at most 4, and zero is the number at which
+// they would all be 0. For 12345 it returns 4, 10000 and 19999.
+//
+// If the alphabet is not Decimal, no digits vary and the run is just this number.
 func (s *System) Run(number int64) (varying int, zero, last int64) {
 	if !s.decimal {
 		return 0, number, number
@@ -91,12 +95,14 @@ func (s *System) Run(number int64) (varying int, zero, last int64) {
 	return varying, zero, min(zero+size-1, number+left)
 }
 
-// Value is the number whose letters, and digits without padding, have these values.
+// Value returns the number that is written with these digits: first the values
+// of its letters, then those of the digits after the padding.
 func (s *System) Value(digits []int) int64 {
 	return valueOf(digits[:s.letters], len(s.letterSymbols))*s.round + valueOf(digits[s.letters:], len(s.symbols))
 }
 
-// Radix is equal for systems in which the same digits have the same Value.
+// Radix names the system's way of counting. Systems with the same Radix give the
+// same Value for the same digits. The proof that codes never repeat relies on that.
 func (s *System) Radix() string {
 	if s.letters == 0 {
 		return strconv.Itoa(len(s.symbols))
@@ -127,6 +133,7 @@ func (s *System) LargestWithin(characters int) int64 {
 	return power(len(s.symbols), characters) - 1
 }
 
+// split returns the number that the letters show, and the one that the digits show.
 func (s *System) split(number int64) (rounds, rest int64) {
 	rounds = max(number-1, 0) / s.round
 	return rounds, number - rounds*s.round
@@ -139,7 +146,7 @@ func (s *System) padding(digits int) string {
 	return s.paddings[s.width-digits]
 }
 
-// power stops at Max + 1.
+// power returns base to the exponent, or Max+1 if that is less.
 func power(base, exponent int) int64 {
 	result := int64(1)
 	for range exponent {
@@ -151,6 +158,7 @@ func power(base, exponent int) int64 {
 	return result
 }
 
+// digitsOf returns a number's digits, the highest first, with leading zeros up to atLeast.
 func digitsOf(number int64, base, atLeast int) []int {
 	digits := make([]int, 0, 20)
 	for ; number > 0 || len(digits) < atLeast; number /= int64(base) {

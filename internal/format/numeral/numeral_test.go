@@ -10,10 +10,32 @@ import (
 )
 
 func TestLettersCountAboveTheDigits(t *testing.T) {
-	system := numeral.New(numeral.Style{Alphabet: numeral.Decimal, Width: 3, Padding: "0", Letters: 2, LetterAlphabet: "ABCDEFGHIJKLMNOPQRSTUVWXYZ"})
-	for number, want := range map[int64]string{0: "AA000", 1: "AA001", 999: "AA999", 1000: "AB001", system.Largest(): "ZZ999"} {
+	system := numeral.New(numeral.Style{
+		Alphabet: numeral.Decimal, Width: 3, Padding: "0", Letters: 2, LetterAlphabet: "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+	})
+	texts := map[int64]string{0: "AA000", 1: "AA001", 999: "AA999", 1000: "AB001", system.Largest(): "ZZ999"}
+	for number, want := range texts {
 		if got := string(system.Append(nil, number)); got != want {
 			t.Errorf("%d printed %s; want %s", number, got, want)
+		}
+	}
+}
+
+func TestRun(t *testing.T) {
+	decimal := numeral.Style{Alphabet: numeral.Decimal}
+	lettered := numeral.Style{Alphabet: numeral.Decimal, Width: 3, Padding: "0", Letters: 1, LetterAlphabet: "AB"}
+	for _, test := range []struct {
+		style                       numeral.Style
+		number, varying, zero, last int64
+	}{
+		{decimal, 7, 1, 0, 9},
+		{decimal, 12345, 4, 10000, 19999},
+		{lettered, 1200, 3, 999, 1998}, // B201, in the run that ends at B999
+		{numeral.Style{Alphabet: "01"}, 5, 0, 5, 5},
+	} {
+		varying, zero, last := numeral.New(test.style).Run(test.number)
+		if int64(varying) != test.varying || zero != test.zero || last != test.last {
+			t.Errorf("%+v: got %d, %d and %d", test, varying, zero, last)
 		}
 	}
 }
@@ -32,7 +54,8 @@ func expand(form numeral.Form) []spelling {
 				longer = append(longer, spelling{start.text + string(place.Padding), start.digits})
 			}
 			for value := place.Low; place.Symbols != nil && value <= place.High; value++ {
-				longer = append(longer, spelling{start.text + string(place.Symbols[value]), append(slices.Clone(start.digits), value)})
+				text := start.text + string(place.Symbols[value])
+				longer = append(longer, spelling{text, append(slices.Clone(start.digits), value)})
 			}
 		}
 		all = longer
@@ -57,7 +80,8 @@ func TestFormsAreWhatARangePrints(t *testing.T) {
 		for _, form := range system.Forms(first, last) {
 			for _, got := range expand(form) {
 				number := system.Value(got.digits)
-				if want := string(system.Append(nil, number)); got.text != want || number < first || number > last || seen[number] {
+				want := string(system.Append(nil, number))
+				if got.text != want || number < first || number > last || seen[number] {
 					t.Fatalf("a form gives %s for %d, which prints %s", got.text, number, want)
 				}
 				seen[number] = true
