@@ -71,7 +71,8 @@ func (p program) serve(t *testing.T, flags ...string) *service {
 	s.Client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}, Timeout: 30 * time.Second}
 	t.Cleanup(s.kill)
 	s.banner = s.line(t)
-	if s.URL = printedURL.FindString(s.banner); s.URL == "" {
+	s.URL = printedURL.FindString(s.banner)
+	if s.URL == "" {
 		t.Fatalf("no address in %q", s.banner)
 	}
 	return s

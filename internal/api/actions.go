@@ -11,12 +11,12 @@ import (
 
 const (
 	defaultAction = "generate"
-	// directCaller stands for an invoker, whom Lambda does not name.
+	// directCaller is the author of a direct invocation. Lambda does not say who made it.
 	directCaller = "direct"
 )
 
-// actions are what a direct invocation can ask for. Path holds the name. Each
-// handler decodes the whole payload, so its request embeds addressing.
+// actions are the operations of a direct invocation. Path holds the action's name.
+// Each handler decodes the whole payload strictly, so it must embed directFields.
 var actions = []Route{
 	{Path: defaultAction, Right: RightGenerate, handle: generateDirectly},
 	{Path: "lookup", Right: RightGenerate, handle: lookupDirectly},
@@ -24,8 +24,8 @@ var actions = []Route{
 	{Path: "void", Right: RightManage, handle: voidDirectly},
 }
 
-// addressing stands in for the path and the tenant header.
-type addressing struct {
+// directFields are the members of a direct invocation that replace HTTP's path and tenant header.
+type directFields struct {
 	Action   string `json:"action"`
 	TenantID string `json:"tenantId"`
 }
@@ -37,7 +37,7 @@ func (a *API) Invoke(ctx context.Context, payload []byte) Response {
 		return Failure(tooLarge(wire.MaxBody))
 	}
 	var head struct {
-		addressing
+		directFields
 		IdempotencyKey *string        `json:"idempotencyKey"`
 		Rest           jsontext.Value `json:",embed"`
 	}
@@ -48,7 +48,8 @@ func (a *API) Invoke(ctx context.Context, payload []byte) Response {
 	if err != nil {
 		return Failure(err)
 	}
-	// A workflow that lost its key would take a new number at each retry.
+	// An empty key usually means that a workflow's variable was not set. Treating it
+	// as absent would take a new number at each retry.
 	if head.IdempotencyKey != nil && *head.IdempotencyKey == "" {
 		return Failure(codegen.ErrBadRequest.Errorf("idempotencyKey is empty; give the document's id, or leave the field out"))
 	}

@@ -64,7 +64,7 @@ func (a *API) Serve(ctx context.Context, request Request) Response {
 	return noRoute(&request, candidates)
 }
 
-// noRoute takes the routes that have the request's path, but not its method.
+// noRoute answers 404, or 405 if some candidates have the request's path.
 func noRoute(request *Request, candidates []Route) Response {
 	if len(candidates) == 0 {
 		return Failure(codegen.ErrNotFound.Errorf("no route has the path %.100q", request.Path))
@@ -108,13 +108,14 @@ func (a *API) run(ctx context.Context, route *Route, request *Request) (_ Respon
 	})
 }
 
-// generatorFor returns nil for a mounted API, which has none.
+// generatorFor scopes the generator to the request's tenant and caller. An API from
+// [Mount] has no generator, so there it only checks the tenant and returns nil.
 func (a *API) generatorFor(route *Route, request *Request) (*codegen.Generator, error) {
 	if a.generator == nil {
 		return nil, codegen.CheckTenant(request.Tenant)
 	}
 	generator, err := a.generator.ForTenant(request.Tenant)
-	// Issuing a code records no author, and is spared the allocation.
+	// Issuing a code records no author, so skip the allocation that As makes.
 	if err != nil || route.Right == RightGenerate {
 		return generator, err
 	}
@@ -133,8 +134,8 @@ func tooLarge(limit int) error {
 	return codegen.ErrTooLarge.Errorf("the request body is over the limit of %d bytes", limit)
 }
 
-// fail logs what is the service's fault, under an id that the caller is told.
-// A caller's mistake is only answered, since its message may quote their data.
+// fail turns an error into a reply. It logs a 5xx under an id that the reply
+// gives too. It logs no 4xx, since the message may quote the caller's data.
 func (a *API) fail(ctx context.Context, outcome Outcome, err error) Response {
 	response := Failure(err)
 	if failure := response.Err; response.Status >= 500 {

@@ -38,7 +38,7 @@ func voidCode(c call) (Response, error) {
 func voidDirectly(c call) (Response, error) {
 	var request struct {
 		wire.VoidRequest
-		addressing
+		directFields
 	}
 	if err := c.decode(&request); err != nil {
 		return Response{}, err

@@ -16,7 +16,7 @@ func generate(c call) (Response, error) {
 		return Response{}, err
 	}
 	if request.IdempotencyKey != "" || request.RetryKey != "" {
-		// Only a batch tells a replay from a new code.
+		// Unlike Generate, GenerateBatch reports whether the code was replayed or voided.
 		return c.issue(request, 1, bareCode)
 	}
 	code, err := c.generator.Generate(c.ctx, request)
@@ -41,14 +41,15 @@ func generateBatch(c call) (Response, error) {
 	if err := c.applyHeaderKey(&request.Request); err != nil {
 		return Response{}, err
 	}
-	return c.issue(request.Request, request.Count, func(batch codegen.Batch) (Response, error) { return success(batch) })
+	respond := func(batch codegen.Batch) (Response, error) { return success(batch) }
+	return c.issue(request.Request, request.Count, respond)
 }
 
 func generateDirectly(c call) (Response, error) {
 	var request struct {
 		codegen.Request
 		Count int `json:"count"`
-		addressing
+		directFields
 	}
 	request.Count = 1
 	if err := c.decode(&request); err != nil {
@@ -60,7 +61,7 @@ func generateDirectly(c call) (Response, error) {
 func checkDirectly(c call) (Response, error) {
 	var request struct {
 		codegen.Request
-		addressing
+		directFields
 	}
 	if err := c.decode(&request); err != nil {
 		return Response{}, err
@@ -79,7 +80,10 @@ func directResult(batch codegen.Batch) (Response, error) {
 	}{batch.Codes[0], batch})
 }
 
-func (c call) issue(request codegen.Request, count int, respond func(codegen.Batch) (Response, error)) (response Response, err error) {
+// issue generates count codes, has respond build the reply, and fills in its Outcome.
+func (c call) issue(
+	request codegen.Request, count int, respond func(codegen.Batch) (Response, error),
+) (response Response, err error) {
 	batch, err := c.generator.GenerateBatch(c.ctx, request, count)
 	if err == nil {
 		response, err = respond(batch)

@@ -20,7 +20,7 @@ func lookup(c call) (Response, error) {
 func lookupDirectly(c call) (Response, error) {
 	var request struct {
 		wire.LookupRequest
-		addressing
+		directFields
 	}
 	if err := c.decode(&request); err != nil {
 		return Response{}, err

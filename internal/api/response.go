@@ -46,8 +46,8 @@ var (
 	jsonHeaders = headersFor("application/json")
 )
 
-// Codes and messages echo users' text, which no browser may take for a page,
-// and a cached code would be a repeated one.
+// headersFor forbids sniffing, since codes and messages echo users' text, which a
+// browser must not run as HTML. It forbids caching, which would repeat a code.
 func headersFor(contentType string) []Header {
 	return []Header{
 		{"Content-Type", []string{contentType}},
@@ -73,7 +73,7 @@ func success(data any) (Response, error) {
 	return bareJSON(wire.Envelope[any]{Code: &successCode, Data: data})
 }
 
-// reply answers with what the engine returned.
+// reply answers with the results of a Generator's method.
 func reply[T any](data T, err error) (Response, error) {
 	if err != nil {
 		return Response{}, err

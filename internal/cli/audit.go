@@ -27,7 +27,7 @@ If it does not, name the ranges and exit with 2. ISSUED includes VOIDED.`,
 		Example: "  codegen audit INVOICE 2026\n  codegen audit INVOICE --json",
 	}
 	counterID := command.Flags().String("counter", "", "audit only the counter `ID`")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		counters, err := in.chosenCounters(*counterID)
 		if err != nil {
 			return err

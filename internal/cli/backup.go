@@ -39,13 +39,13 @@ A copy made by any other means has no such protection.
 On DynamoDB, use point-in-time recovery instead.`,
 		Example: `  codegen backup 2026-07-15.db
   codegen backup 2026-07-15.db --data /var/lib/codegen`,
-		Args: takes("FILE"),
+		Args: namedArgs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error { return flags.run(command, args[0]) },
 	}
 	set := command.Flags()
 	set.StringVar(&flags.store.directory, "data", "", "the directory `DIR` of a stopped server")
 	set.StringVar(&flags.endpoint, "endpoint", "", "`URL` of the running server (default: $"+envname.Endpoint+", or "+defaultEndpoint+")")
-	// This one exists to give advice.
+	// The hidden --table exists only so that its error can point to DynamoDB's own backups.
 	set.StringVar(&flags.store.table, "table", "", "")
 	set.Lookup("table").Hidden = true
 	flags.token.addTo(command)

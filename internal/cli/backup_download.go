@@ -21,7 +21,7 @@ import (
 const backupSilence = 10 * time.Minute
 
 func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (int64, error) {
-	// The client knows which endpoints are valid, and where a token may travel.
+	// Build a client only for its checks: that the endpoint is valid, and safe for the token.
 	if _, err := client.New(endpoint, client.Options{Token: token}); err != nil {
 		return 0, err
 	}
@@ -49,7 +49,7 @@ func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (i
 	return io.Copy(w, watchedBody{response.Body, silence})
 }
 
-// watchedBody postpones the timer with each read, and blames the server for a failed one.
+// watchedBody resets the silence timer at each read, and reports a failed read as ErrUnavailable.
 type watchedBody struct {
 	body    io.Reader
 	silence *time.Timer

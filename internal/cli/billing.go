@@ -39,7 +39,7 @@ func newBillingCommand() *cobra.Command {
 		textColumn("NUMBER", "number"), textColumn("FEE", "feeType"), textColumn("AMOUNT", "amount"), textColumn("STATUS", "status"),
 		textColumn("TYPE", "orderType"), textColumn("ORDER", "orderNo"), textColumn("FAILURES", "failures"), textColumn("REASON", "reason"),
 	}
-	return grouping(&cobra.Command{
+	return verbGroup(&cobra.Command{
 		Use:     "billing",
 		Short:   "Operate the optional billing workflow",
 		Long:    w.help("Operate the billing workflow, which turns orders into numbered documents."),
@@ -47,7 +47,7 @@ func newBillingCommand() *cobra.Command {
 	}, append(w.taskVerbs("codegen billing"),
 		newPlansCommand(),
 		newSubmitCommand(),
-		w.listing(reading{
+		w.listVerb(queryVerb{
 			use: "orders", short: "List orders, newest first", example: "codegen billing orders --status failed", path: workflowapi.PageOrdersPath,
 			filters: []filter{
 				{"status", "feeStatus", "only orders whose fee `STATUS` is not-generated, generating, succeeded or failed (or 1 to 4)", feeStatuses},
@@ -55,7 +55,7 @@ func newBillingCommand() *cobra.Command {
 				{flag: "data", parameter: "data", usage: "with `changed`, only orders whose data has changed since they were billed"},
 			},
 		}, order...),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "order TYPE ORDER", short: "Show an order with its documents and data", example: "codegen billing order product-sale SO-1001",
 			path: workflowapi.GetOrderPath, arguments: []string{"orderType", "orderNo"},
 		}, detail{
@@ -63,7 +63,7 @@ func newBillingCommand() *cobra.Command {
 			tables: []memberTable{{"documents", document}},
 			raw:    []string{"data", "billedData"},
 		}.print),
-		w.listing(reading{
+		w.listVerb(queryVerb{
 			use: "documents", short: "List documents, newest first", example: "codegen billing documents --status parked", path: workflowapi.PageDocumentsPath,
 			filters: []filter{
 				{flag: "status", parameter: "status", usage: "only documents in the `STATUS` issued, succeeded, failed, parked or closed"},
@@ -75,21 +75,21 @@ func newBillingCommand() *cobra.Command {
 
 func newPlansCommand() *cobra.Command {
 	w, byType := billingWorkflow, []string{"orderType"}
-	return grouping(&cobra.Command{
+	return verbGroup(&cobra.Command{
 		Use:     "plans",
 		Short:   "List, read, apply and delete plans",
 		Example: "  codegen billing plans apply plans.yaml",
 	},
-		w.listing(reading{use: "list", short: "List plans", example: "codegen billing plans list", path: workflowapi.PagePlansPath},
+		w.listVerb(queryVerb{use: "list", short: "List plans", example: "codegen billing plans list", path: workflowapi.PagePlansPath},
 			textColumn("TYPE", "orderType"), textColumn("NAME", "name"),
 			listColumn("FEES", "fees", func(fee object) string { return fee.text("feeType") }),
 			textColumn("VERSION", "version"), timeColumn("UPDATED", "updateTime")),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "get TYPE", short: "Print a plan with its version, in a form that apply reads",
 			example: "codegen billing plans get product-sale > plan.yaml", path: workflowapi.GetPlanPath, arguments: byType,
 		}, showSettings),
 		w.newApplyCommand(planKind, "codegen billing plans apply plans.yaml"),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "delete TYPE", short: "Delete a plan; its orders that are not yet billed get parked",
 			example: "codegen billing plans delete product-sale", path: workflowapi.DeletePlanPath, arguments: byType,
 		}, func(in *invocation, deleted jsontext.Value) error {

@@ -48,7 +48,8 @@ func submitOrders(c workflowCall) error {
 		return fmt.Errorf("nothing was sent: %w", err)
 	}
 	results := submitted{"created": 0, "updated": 0, "unchanged": 0, "outdated": 0}
-	if stored, err := results.send(c, file, orders); errors.Is(err, errWorkflowOff) {
+	stored, err := results.send(c, file, orders)
+	if errors.Is(err, errWorkflowOff) {
 		return err
 	} else if err != nil {
 		return fmt.Errorf("stopped after %d of %d orders; it is safe to run again:\n%w", stored, len(orders), err)
@@ -78,11 +79,13 @@ func (s submitted) send(c workflowCall, file string, orders []rulefile.Record) (
 	return stored, nil
 }
 
-// nextBatch gives an order that is too large a batch of its own, for the service to refuse.
+// nextBatch returns as many of the first orders as fit in one request. An order that
+// is too large gets a batch of its own, so that the service's refusal is about it alone.
 func nextBatch(orders []rulefile.Record) (batch []jsontext.Value) {
 	size := 0
 	for _, order := range orders[:min(len(orders), batchOrders)] {
-		if size += len(order.JSON); size > batchBytes && batch != nil {
+		size += len(order.JSON)
+		if size > batchBytes && batch != nil {
 			break
 		}
 		batch = append(batch, order.JSON)
@@ -90,14 +93,18 @@ func nextBatch(orders []rulefile.Record) (batch []jsontext.Value) {
 	return batch
 }
 
+// orderInMessage splits a refusal such as "orders[3].orderNo is required" into the index and the rest.
+var orderInMessage = regexp.MustCompile(`(?s)^orders\[(\d+)\][.:]? ?(.*)`)
+
 // refusedOrder finds which order of a batch an error is about. The refusal is nil if it is about none.
 func refusedOrder(err error, batchSize int) (index int, refusal error) {
 	if !refusesItem(err) {
 		return 0, nil
 	}
 	failure := codegen.AsError(err)
-	if named := regexp.MustCompile(`(?s)^orders\[(\d+)\][.:]? ?(.*)`).FindStringSubmatch(failure.Message); named != nil {
-		if index, _ = strconv.Atoi(named[1]); index < batchSize {
+	if named := orderInMessage.FindStringSubmatch(failure.Message); named != nil {
+		index, _ = strconv.Atoi(named[1])
+		if index < batchSize {
 			return index, failure.Code.Errorf("%s", named[2])
 		}
 	} else if batchSize == 1 {

@@ -106,7 +106,7 @@ func TestParkedBillingIsRetriedAndClosed(t *testing.T) {
 	s.run(exitOK, "billing retry --parked").says("No task is parked")
 	order := s.run(exitOK, "billing order sale S1")
 	order.says("FEE STATUS succeeded", "receivable 90071992547409.93 succeeded", `"total": 90071992547409.93`)
-	if strings.ContainsFunc(strings.ReplaceAll(order.stdout, "\n", ""), terminal.Acts) {
+	if strings.ContainsFunc(strings.ReplaceAll(order.stdout, "\n", ""), terminal.IsControl) {
 		t.Errorf("printed %q", order.stdout)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -63,18 +62,4 @@ func builtVersion() string {
 		return info.Main.Version
 	}
 	return version
-}
-
-// takes checks a verb's arguments by their names. One in [brackets] is optional,
-// and one with dots... may be repeated.
-func takes(names ...string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		switch {
-		case len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "..."):
-			return fmt.Errorf("%q is one argument too many; see `%s --help`", args[len(names)], command.CommandPath())
-		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			return fmt.Errorf("%s is missing; see `%s --help`", names[len(args)], command.CommandPath())
-		}
-		return nil
-	}
 }

@@ -24,7 +24,8 @@ func firstMatch(t *testing.T, pattern string, args ...string) []string {
 		status <- Run(ctx, args, nil, stdout, t.Output())
 	}()
 	t.Cleanup(func() {
-		if stop(); <-status != 0 {
+		stop()
+		if <-status != 0 {
 			t.Errorf("%s did not stop cleanly", args[0])
 		}
 	})

@@ -1,20 +1,14 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
 )
-
-const periodsToName = 10
 
 var errNoReason = errors.New("--reason is required; the ledger keeps it for the auditor")
 
@@ -25,7 +19,7 @@ func init() {
 }
 
 func newCountersCommand() *cobra.Command {
-	return calling(&cobra.Command{
+	return serviceVerb(&cobra.Command{
 		Use:     "counters RULE [PERIOD]",
 		Short:   "List a rule's counters, and the share of each range used",
 		Example: "  codegen counters INVOICE\n  codegen counters ORDER_CODE 20260715",
@@ -54,7 +48,7 @@ choose the counter, as they do for generate.`,
 	}
 	flags.addTo(command)
 	reason := command.Flags().String("reason", "", "`TEXT` that says why (required)")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		next, err := parseNumber("NEXT", in.arg(1))
 		if err != nil {
 			return err
@@ -84,7 +78,7 @@ func newVoidCommand() *cobra.Command {
 		Example: `  codegen void INVOICE INV-2026-00042 --reason "order cancelled"`,
 	}
 	reason := command.Flags().String("reason", "", "`TEXT` that says why (required)")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		if *reason == "" {
 			return errNoReason
 		}
@@ -93,69 +87,4 @@ func newVoidCommand() *cobra.Command {
 		}
 		return in.print(true, row("Voided "+in.arg(1)))
 	})
-}
-
-// parseNumber reads 0042 as 42, where a flag of type int would read it in octal.
-func parseNumber(name, text string) (codegen.Int, error) {
-	number, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || number < 0 {
-		return 0, fmt.Errorf("%s is %q; it must be a whole number such as 42", name, text)
-	}
-	return codegen.Int(number), nil
-}
-
-// periodsOf returns the reset keys that have a counter, newest first.
-func periodsOf(ctx context.Context, service *client.Client, ruleCode string) ([]string, error) {
-	counters, err := service.AllCounters(ctx, ruleCode, "")
-	return periodsIn(counters), err
-}
-
-func periodsIn(counters []codegen.CounterInfo) (periods []string) {
-	seen := map[string]bool{}
-	for _, counter := range counters {
-		if !seen[counter.ResetKey] {
-			seen[counter.ResetKey], periods = true, append(periods, counter.ResetKey)
-		}
-	}
-	return periods
-}
-
-// chosenCounters reads the arguments RULE [PERIOD]. A period or counter that
-// does not exist is an error, or a slip of the finger would pass an audit.
-func (in *invocation) chosenCounters(counterID string) ([]codegen.CounterInfo, error) {
-	ruleCode, period := in.arg(0), strings.ToUpper(in.arg(1))
-	counters, err := in.service.AllCounters(in.ctx, ruleCode, period)
-	if err != nil {
-		return nil, err
-	}
-	if period != "" && len(counters) == 0 {
-		return nil, in.noSuchPeriod(ruleCode, period)
-	}
-	if counterID != "" {
-		counters = slices.DeleteFunc(counters, func(c codegen.CounterInfo) bool { return c.CounterID != counterID })
-		if len(counters) == 0 {
-			return nil, fmt.Errorf("there is no counter %q; `codegen counters %s` lists them", counterID, strings.Join(in.args, " "))
-		}
-	}
-	return counters, nil
-}
-
-func (in *invocation) noSuchPeriod(ruleCode, period string) error {
-	periods, err := periodsOf(in.ctx, in.service, ruleCode)
-	if err != nil {
-		return err
-	}
-	if len(periods) == 0 {
-		return fmt.Errorf("%s has no period %q; it has issued nothing yet", ruleCode, period)
-	}
-	if len(periods) > periodsToName {
-		periods = append(periods[:periodsToName], fmt.Sprintf("and %d more", len(periods)-periodsToName))
-	}
-	return fmt.Errorf("%s has no period %q; it has %s", ruleCode, period, strings.Join(periods, ", "))
-}
-
-func oldestFirst(counters []codegen.CounterInfo) []string {
-	periods := periodsIn(counters)
-	slices.Reverse(periods)
-	return periods
 }

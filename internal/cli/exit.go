@@ -28,7 +28,7 @@ const exitHelp = `Exit status:
   5    the service is unavailable; repeat the command, with the same --key
   130  interrupted`
 
-// answerNoError ends a command that worked, and found something wanting.
+// answerNoError means that a command ran, and its answer is no, as for an invalid code.
 type answerNoError struct{ error }
 
 func answerNo(format string, args ...any) error {

@@ -37,7 +37,7 @@ only rise, and a rule that is there already is left as it is, so the command is
 safe to repeat. If it is interrupted, run it again before you switch callers over.`,
 		Example: `  codegen import --rules rules.tsv --sequences sequences.tsv --time-zone Asia/Shanghai --default-tenant --dry-run
   codegen import --rules rules.csv --sequences sequences.csv --time-zone Asia/Shanghai --tenant 1 --encoding gbk`,
-		Args: takes(),
+		Args: namedArgs(),
 		RunE: func(command *cobra.Command, _ []string) error { return flags.run(command) },
 	}
 	set := command.Flags()
@@ -55,7 +55,7 @@ safe to repeat. If it is interrupted, run it again before you switch callers ove
 	return command
 }
 
-// check leaves no default where a wrong one would repeat codes.
+// check requires the flags that have no default, since a wrong guess would repeat codes.
 func (f *importFlags) check() error {
 	switch {
 	case f.rules == "" || f.sequences == "":
@@ -72,7 +72,7 @@ func (f *importFlags) run(command *cobra.Command) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	// Set, even to nothing, it overrides the environment's.
+	// Mark --tenant as given, even if it is empty, so that the environment's tenant is ignored.
 	if err := command.Flags().Set("tenant", f.connection.tenant); err != nil {
 		return err
 	}
@@ -105,7 +105,11 @@ func (f *importFlags) read() (*javaimport.Plan, error) {
 		return nil, fmt.Errorf("--sequences: %w", err)
 	}
 	defer sequences.Close()
-	return javaimport.Read(javaimport.File{Name: f.rules, Content: rules}, javaimport.File{Name: f.sequences, Content: sequences}, f.options)
+	return javaimport.Read(
+		javaimport.File{Name: f.rules, Content: rules},
+		javaimport.File{Name: f.sequences, Content: sequences},
+		f.options,
+	)
 }
 
 func (f *importFlags) checkAndApply(command *cobra.Command, plan *javaimport.Plan) error {

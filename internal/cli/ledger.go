@@ -43,10 +43,11 @@ With --code or --number, exits with 2 if the ledger has no such code or number.`
 	flags.StringVar(&f.counterID, "counter", "", "show only the counter `ID`")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV, for spreadsheets")
 	flags.StringVarP(&f.file, "output", "o", "", "write to `FILE`, as CSV unless --json is given; it appears only once it is whole")
-	calling(command, f.run)
-	for _, pair := range [][]string{{"csv", "json"}, {"code", "counter"}, {"code", "number", "from"}, {"code", "number", "to"}} {
-		command.MarkFlagsMutuallyExclusive(pair...)
-	}
+	serviceVerb(command, f.run)
+	command.MarkFlagsMutuallyExclusive("csv", "json")
+	command.MarkFlagsMutuallyExclusive("code", "counter")
+	command.MarkFlagsMutuallyExclusive("code", "number", "from")
+	command.MarkFlagsMutuallyExclusive("code", "number", "to")
 	return command
 }
 
@@ -71,7 +72,7 @@ func (f *ledgerFlags) run(in *invocation) error {
 		if err != nil {
 			return err
 		}
-		// A bar would tear the rows on the same screen.
+		// Draw no progress bar, which would garble the rows on the same terminal.
 		if isTerminal(out) {
 			search.numbers = 0
 		}
@@ -101,7 +102,12 @@ func (f *ledgerFlags) search(in *invocation) (search ledgerSearch, err error) {
 	for _, bound := range []struct {
 		flag, text string
 		into       **codegen.Int
-	}{{"--from", f.from, &query.From}, {"--to", f.to, &query.To}, {"--number", f.number, &query.From}, {"--number", f.number, &query.To}} {
+	}{
+		{"--from", f.from, &query.From},
+		{"--to", f.to, &query.To},
+		{"--number", f.number, &query.From},
+		{"--number", f.number, &query.To},
+	} {
 		if bound.text != "" {
 			number, err := parseNumber(bound.flag, bound.text)
 			if err != nil {
@@ -123,7 +129,8 @@ func (f *ledgerFlags) search(in *invocation) (search ledgerSearch, err error) {
 	return search, err
 }
 
-// narrowToCode leaves the periods open if the code does not show its own.
+// narrowToCode limits the search to the number in --code, and to its period and
+// counter if the code shows them. Otherwise it leaves search.periods nil.
 func (f *ledgerFlags) narrowToCode(in *invocation, search *ledgerSearch) error {
 	parsed, err := in.service.Parse(in.ctx, in.arg(0), f.code)
 	if err != nil {
@@ -153,8 +160,8 @@ func (s *ledgerSearch) overlap(first, last codegen.Int) int64 {
 	return int64(max(0, last-first+1))
 }
 
-// readLedger holds one page at a time.
-func (in *invocation) readLedger(search ledgerSearch, visit func(period string, entries []codegen.LedgerEntry) error) error {
+// readLedger passes each page of each period to visit, and holds only one at a time.
+func (in *invocation) readLedger(search ledgerSearch, visit ledgerWriter) error {
 	progress := newProgress(in.command, "Reading the ledger", search.numbers)
 	defer progress.Close()
 	for _, period := range search.periods {
@@ -171,7 +178,7 @@ func (in *invocation) readLedger(search ledgerSearch, visit func(period string, 
 			for _, entry := range entries {
 				numbers += search.overlap(entry.First, entry.Last)
 			}
-			// The bar refuses to pass its end, as it may if codes are being issued.
+			// This fails if codes issued meanwhile take the bar past its end, which is harmless.
 			_ = progress.Add64(numbers)
 		}
 	}

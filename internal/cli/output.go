@@ -76,7 +76,7 @@ func row(cells ...any) []string {
 	return texts
 }
 
-// sayf prints one line, whatever its arguments hold.
+// sayf prints one line. It escapes line breaks and control characters in its arguments.
 func sayf(out io.Writer, format string, args ...any) {
 	fmt.Fprintln(out, terminal.Text(fmt.Sprintf(format, args...)))
 }

@@ -33,35 +33,35 @@ func newPullCommand() *cobra.Command {
 		textColumn("NUMBER", "number"), textColumn("TYPE", "type"), textColumn("ORDER", "orderId"), textColumn("STATUS", "status"),
 		textColumn("REVISION", "revision"), timeColumn("MODIFIED", "modified"), timeColumn("PULLED", "pullTime"),
 	}
-	return grouping(&cobra.Command{
+	return verbGroup(&cobra.Command{
 		Use:     "pull",
 		Short:   "Operate the optional order pull workflow",
 		Long:    w.help("Operate the order pull workflow, which numbers shops' orders and syncs shipments back."),
 		Example: "  codegen pull test --file shop.yaml\n  codegen pull apply shop.yaml\n  codegen pull shops",
 	}, append(w.taskVerbs("codegen pull", filter{flag: "shop", parameter: "group", usage: "only the tasks of the `SHOP`"}),
-		w.listing(reading{use: "shops", short: "List shops with their cursors", example: "codegen pull shops", path: workflowapi.PageShopsPath},
+		w.listVerb(queryVerb{use: "shops", short: "List shops with their cursors", example: "codegen pull shops", path: workflowapi.PageShopsPath},
 			textColumn("SHOP", "shop"), textColumn("NAME", "name"), column{"CONNECTOR", connectorName}, column{"STATUS", shopStatus}, column{"CURSORS", cursorsOf}),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "shop SHOP", short: "Print a shop with its version and cursors, in a form that apply reads",
 			example: "codegen pull shop tmall > shop.yaml", path: workflowapi.GetShopPath, arguments: byShop,
 		}, showSettings),
 		w.newApplyCommand(shopKind, "codegen pull apply shops.yaml"),
 		newTrialCommand(),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "preset NAME", short: "Print a built-in connector, to read or to start your own from",
 			example: "codegen pull preset woocommerce --json", path: workflowapi.GetPresetPath, arguments: []string{"name"},
 		}, showSettings),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "counts SHOP", short: "Count what a shop has had pulled, has in flight, and has failed by cause",
 			example: "codegen pull counts tmall", path: workflowapi.ShopCountsPath, arguments: byShop,
 		}, showCounts),
 		newBackfillCommand(),
-		w.listing(reading{
+		w.listVerb(queryVerb{
 			use: "orders SHOP", short: "List a shop's pulled orders, newest first", example: "codegen pull orders tmall --type refunds",
 			path: workflowapi.PagePulledOrdersPath, arguments: byShop,
 			filters: []filter{{flag: "type", parameter: "type", usage: businessTypeUsage + " (default: all)"}},
 		}, order...),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "order SHOP ORDER", short: "Show a pulled order with its data, by the platform's id", example: "codegen pull order tmall 2001",
 			path: workflowapi.GetPulledOrderPath, arguments: []string{"shop", "orderId"},
 			filters: []filter{{flag: "type", parameter: "type", usage: businessTypeUsage + " (default: orders)"}},

@@ -59,10 +59,11 @@ func (f *actionFlags) run(c workflowCall) error {
 	if c.arg(1) == "" {
 		err = read()
 	} else {
-		err = c.ask(workflowapi.SubmitActionPath, nil, map[string]any{"shop": c.arg(0), "action": c.arg(1), "key": key, "input": input}, &status)
+		request := map[string]any{"shop": c.arg(0), "action": c.arg(1), "key": key, "input": input}
+		err = c.ask(workflowapi.SubmitActionPath, nil, request, &status)
 	}
-	deadline := time.Now().Add(f.wait)
-	for pause := firstPoll; err == nil && isUnderWay(status) && time.Now().Before(deadline); pause = min(2*pause, longestPoll) {
+	deadline, pause := time.Now().Add(f.wait), firstPoll
+	for err == nil && isUnderWay(status) && time.Now().Before(deadline) {
 		select {
 		case <-c.ctx.Done():
 			c.notef("The action goes on. Read it with --key %s", key)
@@ -70,6 +71,7 @@ func (f *actionFlags) run(c workflowCall) error {
 		case <-time.After(min(pause, time.Until(deadline))):
 			err = read()
 		}
+		pause = min(2*pause, longestPoll)
 	}
 	if err != nil {
 		return withKey(err, key)
@@ -97,7 +99,8 @@ func (f *actionFlags) input(c workflowCall) (any, error) {
 
 func stateOfAction(action object) string { return action.child("task").text("state") }
 
-// isUnderWay looks for the result too, which is read before the task and so may lag it.
+// isUnderWay reports whether an action has no result yet, and may still get one. A task
+// that is done is not enough: the service reads the result first, so it may lag behind.
 func isUnderWay(status jsontext.Value) bool {
 	action := decoded[object](status)
 	return action["result"] == nil && !hasStopped(action)

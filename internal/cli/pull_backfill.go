@@ -87,7 +87,8 @@ func (f spanFlags) milliseconds() (from, to int64, err error) {
 	return from, to, err
 }
 
-// parseMoment takes a bare date for the start of the day that is daysOn after it.
+// parseMoment returns a flag's time in epoch milliseconds, or 0 if it is empty. A date
+// with no time means the start of the day that comes daysOn days later.
 func parseMoment(flag, text string, zone *time.Location, daysOn int) (int64, error) {
 	if text == "" {
 		return 0, nil
@@ -95,9 +96,10 @@ func parseMoment(flag, text string, zone *time.Location, daysOn int) (int64, err
 	if day, err := time.Parse(time.DateOnly, text); err == nil {
 		return time.Date(day.Year(), day.Month(), day.Day()+daysOn, 0, 0, 0, 0, zone).UnixMilli(), nil
 	}
-	// With its spaces gone, a time from a table is an RFC 3339 instant.
+	// Accept what this command prints too, such as "2026-07-15 08:30:00 +08:00".
 	joined := strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "")
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	layouts := []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"}
+	for _, layout := range layouts {
 		if moment, err := time.ParseInLocation(layout, joined, zone); err == nil {
 			return moment.UnixMilli(), nil
 		}

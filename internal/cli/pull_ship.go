@@ -63,7 +63,7 @@ func newShipmentCommand() *cobra.Command {
 		internalOrder, textColumn("CARRIER", "carrier"), textColumn("TRACKING", "trackingNo"), textColumn("LEVEL", "level"), textColumn("STATE", "state"),
 		listColumn("ATTEMPTS", "attempts", func(attempt object) string { return attempt.text("outcome") }),
 	}
-	return pullWorkflow.showing(reading{
+	return pullWorkflow.showVerb(queryVerb{
 		use: "shipment SHOP ORDER", short: "Show what was shipped of an order, and what its shop was told",
 		example: "codegen pull shipment tmall 2001", path: workflowapi.GetShipmentPath, arguments: []string{"shop", "orderId"},
 	}, detail{

@@ -51,7 +51,8 @@ The reply may hold buyers' details. Exits with 2 if the call or a record has a p
 
 func (t trialRequest) run(c workflowCall, file string) (result jsontext.Value, err error) {
 	if file == "" {
-		if t.Shop = c.arg(0); t.Shop == "" {
+		t.Shop = c.arg(0)
+		if t.Shop == "" {
 			return nil, fmt.Errorf("give SHOP or --file; see `%s --help`", c.command.CommandPath())
 		}
 		err = c.ask(workflowapi.TestShopPath, nil, t, &result)

@@ -45,7 +45,7 @@ This opens the stores itself, so stop the server on an embedded store first.`,
 		Example: `  codegen recover --data restored --from-data old
   codegen recover --table codegen-restored --from-table codegen
   codegen recover --data restored --margin 5000`,
-		Args: takes(),
+		Args: namedArgs(),
 		RunE: func(command *cobra.Command, _ []string) error { return flags.run(command) },
 	}
 	set := command.Flags()
@@ -76,7 +76,8 @@ func (f *recoverFlags) recovery() (recovery codegen.Recovery, err error) {
 		return recovery, errors.New("--through needs --margin")
 	}
 	if f.margin != "" {
-		if recovery.Margin, err = strconv.ParseInt(f.margin, 10, 64); err != nil || recovery.Margin < 1 {
+		recovery.Margin, err = strconv.ParseInt(f.margin, 10, 64)
+		if err != nil || recovery.Margin < 1 {
 			return recovery, fmt.Errorf("--margin is %q; it must be a whole number above 0, such as 5000", f.margin)
 		}
 	}
@@ -84,7 +85,7 @@ func (f *recoverFlags) recovery() (recovery codegen.Recovery, err error) {
 		return recovery, fmt.Errorf("--through is %q; it must be a day such as 2026-07-15", f.through)
 	}
 	recovery.Through, recovery.HeirLost = f.through, f.heirLost
-	// The lock on an open file shuts out every other process.
+	// An embedded store is locked while we have it open, so no server can be using it.
 	recovery.FromIdle = f.from.directory != ""
 	return recovery, nil
 }
@@ -144,7 +145,8 @@ func (f *recoverFlags) openOldStore(ctx context.Context) (codegen.Store, func() 
 	return store, closeStore, nil
 }
 
-// operator is who the ledger names. No service is there to vouch for it.
+// operator is the author that the ledger records for a recovery. It is the local
+// user's name, which nothing verifies.
 func operator() string {
 	if current, err := user.Current(); err == nil {
 		return "recover:" + current.Username

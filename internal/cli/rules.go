@@ -16,7 +16,7 @@ import (
 func init() { register(newRulesCommand) }
 
 func newRulesCommand() *cobra.Command {
-	return grouping(&cobra.Command{
+	return verbGroup(&cobra.Command{
 		Use:     "rules",
 		Short:   "List, read, export, apply and delete rules",
 		Example: "  codegen rules export --output rules.yaml\n  codegen rules apply rules.yaml",
@@ -29,7 +29,7 @@ func newRulesListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List rules, newest first", Example: "  codegen rules list --code invoice"}
 	command.Flags().StringVar(&filter.RuleCode, "code", "", "only rules whose code holds `TEXT`")
 	command.Flags().StringVar(&filter.RuleName, "name", "", "only rules whose name holds `TEXT`")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		rules, err := in.service.Rules(in.ctx, filter)
 		if err != nil {
 			return err
@@ -47,7 +47,7 @@ func newRulesListCommand() *cobra.Command {
 }
 
 func newRulesGetCommand() *cobra.Command {
-	return calling(&cobra.Command{
+	return serviceVerb(&cobra.Command{
 		Use:     "get RULE",
 		Short:   "Print a rule with its version, in a form that apply reads",
 		Example: "  codegen rules get INVOICE > invoice.yaml",
@@ -67,7 +67,7 @@ func newRulesHistoryCommand() *cobra.Command {
 		Example: "  codegen rules history INVOICE\n  codegen rules history --id 7",
 	}
 	idText := command.Flags().String("id", "", "name the rule by its `ID`, which finds a deleted one too")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		id, err := in.ruleID(*idText)
 		if err != nil {
 			return err
@@ -115,7 +115,7 @@ func describeRevision(earlier []codegen.Revision, revision codegen.Revision) (st
 }
 
 func newRulesDeleteCommand() *cobra.Command {
-	return calling(&cobra.Command{
+	return serviceVerb(&cobra.Command{
 		Use:     "delete RULE",
 		Short:   "Delete a rule",
 		Long:    "Delete a rule. Its counters, ledger and history stay, and a new rule with its code carries on from them.",
@@ -141,14 +141,15 @@ func newRulesExportCommand() *cobra.Command {
 	}
 	file := command.Flags().StringP("output", "o", "", "write to `FILE`, as JSON if it ends in .json")
 	versions := command.Flags().Bool("versions", false, "include versions, so that apply refuses a rule that was edited since")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		rules, err := in.namedRules()
 		if err != nil {
 			return err
 		}
 		settings := make([]rulefile.Settings, len(rules))
 		for i, rule := range rules {
-			if settings[i].Rule = rule; *versions {
+			settings[i].Rule = rule
+			if *versions {
 				settings[i].Version = rule.Version
 			}
 		}
@@ -158,7 +159,8 @@ func newRulesExportCommand() *cobra.Command {
 	})
 }
 
-// namedRules come oldest first: an order in which they could all be saved.
+// namedRules returns the rules that the arguments name, or all of them. They come
+// oldest first, so that apply saves them in the order in which they were created.
 func (in *invocation) namedRules() (rules []codegen.Rule, err error) {
 	if len(in.args) == 0 {
 		rules, err = in.service.Rules(in.ctx, codegen.RuleFilter{})

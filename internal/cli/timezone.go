@@ -38,7 +38,7 @@ func machineZone() (string, error) {
 	return name, checkZone(name)
 }
 
-// checkZone asks the engine, which refuses names that only some hosts can load.
+// checkZone asks the library, which refuses names that only some hosts can load.
 func checkZone(name string) error {
 	if codegen.CheckTimeZone(name) != nil {
 		return fmt.Errorf("unknown time zone %q", name)

@@ -130,7 +130,7 @@ func TestStoredTextStaysText(t *testing.T) {
 		c.run(exitFailed, "rules apply", c.file("r.yaml", invoiceYAML+`"\e[2JFORGED": 1`)),
 	} {
 		all := out.stdout + out.stderr
-		if !strings.Contains(all, "FORGED") || strings.Contains(all, "\nFORGED") || strings.ContainsFunc(strings.ReplaceAll(all, "\n", ""), terminal.Acts) {
+		if !strings.Contains(all, "FORGED") || strings.Contains(all, "\nFORGED") || strings.ContainsFunc(strings.ReplaceAll(all, "\n", ""), terminal.IsControl) {
 			t.Errorf("printed %q", all)
 		}
 	}

@@ -44,9 +44,9 @@ type workflowCall struct {
 	workflow
 }
 
-// verb is [calling] for a workflow.
+// verb is [serviceVerb] for a workflow.
 func (w workflow) verb(command *cobra.Command, run func(workflowCall) error) *cobra.Command {
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		// A script's unset variable must not come to mean every shop.
 		if slices.Contains(in.args, "") {
 			return fmt.Errorf("an argument is empty; see `%s --help`", command.CommandPath())
@@ -55,7 +55,7 @@ func (w workflow) verb(command *cobra.Command, run func(workflowCall) error) *co
 	})
 }
 
-// errWorkflowOff tells a route that is missing from a thing that is.
+// errWorkflowOff means that a 404 was for the route itself, and not for a task or an order.
 var errWorkflowOff = errors.New("workflow is off")
 
 // ask calls one of the workflow's routes, and decodes the reply's data.
@@ -71,8 +71,9 @@ func (c workflowCall) ask(path string, query url.Values, body, data any) error {
 	}
 	reply, err := c.send(request)
 	if errors.Is(err, codegen.ErrNotFound) && c.isOff() {
-		return fmt.Errorf("the %s %w at this endpoint. %w", c.Workflow, errWorkflowOff,
-			codegen.ErrNotFound.Errorf("It does not run in `codegen serve`; check --endpoint, or turn it on with %s", c.howToTurnOn()))
+		advice := codegen.ErrNotFound.Errorf(
+			"It does not run in `codegen serve`; check --endpoint, or turn it on with %s", c.howToTurnOn())
+		return fmt.Errorf("the %s %w at this endpoint. %w", c.Workflow, errWorkflowOff, advice)
 	} else if err != nil {
 		trimMessage(err, "request body: ")
 		return err
@@ -84,14 +85,16 @@ func (c workflowCall) ask(path string, query url.Values, body, data any) error {
 	return nil
 }
 
-// trimMessage lets the service's refusal begin with a path in the user's file.
+// trimMessage removes a prefix from the service's error, in place. The message then
+// begins with a field's path, by which Document.Locate finds the line.
 func trimMessage(err error, prefix string) {
 	if failure, ok := errors.AsType[*codegen.Error](err); ok {
 		failure.Message = strings.TrimPrefix(failure.Message, prefix)
 	}
 }
 
-// send repeats a change whose reply was lost, as every route but a deletion allows.
+// send makes a request, and repeats it if the reply is lost. Every workflow route
+// is safe to repeat, except a deletion.
 func (c workflowCall) send(request client.RawRequest) (client.RawReply, error) {
 	for attempt := 1; ; attempt++ {
 		reply, err := c.service.Send(c.ctx, request)
@@ -105,7 +108,8 @@ func (c workflowCall) send(request client.RawRequest) (client.RawReply, error) {
 }
 
 func (c workflowCall) isOff() bool {
-	_, err := c.service.Send(c.ctx, client.RawRequest{Method: http.MethodGet, Path: c.PageTasksPath(), Query: "limit=1", Tenant: c.tenant})
+	probe := client.RawRequest{Method: http.MethodGet, Path: c.PageTasksPath(), Query: "limit=1", Tenant: c.tenant}
+	_, err := c.service.Send(c.ctx, probe)
 	return errors.Is(err, codegen.ErrNotFound)
 }
 
@@ -132,7 +136,7 @@ func (c workflowCall) forEach[T any](description string, items []T, do func(T) e
 	return errors.Join(problems...)
 }
 
-// withKey says how to repeat a request that may have been taken.
+// withKey adds to an error how to repeat the request, if it may have taken effect.
 func withKey(err error, key string) error {
 	if status := exitStatus(err); status == exitUnavailable || status == exitFailed {
 		return fmt.Errorf("%w; it is safe to repeat with --key %s", err, key)

@@ -48,24 +48,29 @@ func (k savedKind) apply(c workflowCall) error {
 		outcome, stored, err := k.save(c, document)
 		if err == nil {
 			saved = append(saved, stored)
-			rows = append(rows, row(fmt.Sprintf("%s %s, version %s", outcome, document.Name, decoded[object](stored).text("version"))))
+			version := decoded[object](stored).text("version")
+			rows = append(rows, row(fmt.Sprintf("%s %s, version %s", outcome, document.Name, version)))
 		}
 		return locate(document, err)
 	})
 	return errors.Join(err, c.print(saved, rows...))
 }
 
-// save takes an old version for no conflict if the stored settings are already the file's.
-func (k savedKind) save(c workflowCall, document *rulefile.Document) (outcome string, stored jsontext.Value, err error) {
-	err = c.ask(k.savePath, nil, document.JSON, &stored)
-	if errors.Is(err, codegen.ErrVersionConflict) && c.ask(k.getPath, url.Values{k.NameField: {document.Name}}, nil, &stored) == nil &&
-		slices.Equal(settingsOf(stored), settingsOf(document.JSON)) {
-		return "unchanged", stored, nil
+// save stores a document. A version conflict is no error if the stored settings
+// already equal the file's, so that applying a file twice succeeds.
+func (k savedKind) save(c workflowCall, document *rulefile.Document) (outcome string, _ jsontext.Value, _ error) {
+	var stored jsontext.Value
+	err := c.ask(k.savePath, nil, document.JSON, &stored)
+	if errors.Is(err, codegen.ErrVersionConflict) {
+		readErr := c.ask(k.getPath, url.Values{k.NameField: {document.Name}}, nil, &stored)
+		if readErr == nil && slices.Equal(settingsOf(stored), settingsOf(document.JSON)) {
+			return "unchanged", stored, nil
+		}
 	}
 	return "saved", stored, err
 }
 
-// settingsOf leaves out what the service writes, and spells the rest one way.
+// settingsOf drops the members that the service sets, and sorts the rest for comparison.
 func settingsOf(whole jsontext.Value) jsontext.Value {
 	members := decoded[object](whole)
 	for _, name := range []string{"version", "updater", "updateTime", "cursors"} {

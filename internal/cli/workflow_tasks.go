@@ -25,11 +25,11 @@ func (w workflow) taskVerbs(prefix string, groups ...filter) []*cobra.Command {
 	summary := []column{textColumn("ID", "id"), textColumn("STATE", "state"), textColumn("ATTEMPTS", "attempts"), timeColumn("UPDATED", "updateTime")}
 	state := filter{flag: "state", parameter: "state", usage: "only tasks in the `STATE` pending (which includes running), parked, done or closed"}
 	return []*cobra.Command{
-		w.listing(reading{
+		w.listVerb(queryVerb{
 			use: "tasks", short: "List tasks, newest first", example: prefix + " tasks --state parked",
 			path: w.PageTasksPath(), filters: append([]filter{state}, groups...),
 		}, slices.Concat(summary, []column{{"LAST ERROR", lastError}})...),
-		w.showing(reading{
+		w.showVerb(queryVerb{
 			use: "task ID", short: "Show a task with its errors", example: prefix + " task ID", path: w.GetTaskPath(), arguments: []string{"id"},
 		}, detail{
 			fields: slices.Concat(summary, []column{
@@ -45,7 +45,7 @@ func (w workflow) taskVerbs(prefix string, groups ...filter) []*cobra.Command {
 }
 
 func (w workflow) newRetryCommand(prefix string, groups []filter) *cobra.Command {
-	retry := reading{
+	retry := queryVerb{
 		use: "retry [ID...]", short: "Give parked or closed tasks all of their attempts again",
 		example: prefix + " retry ID\n  " + prefix + " retry --parked", filters: groups,
 	}
@@ -70,7 +70,8 @@ func (w workflow) newRetryCommand(prefix string, groups []filter) *cobra.Command
 	})
 }
 
-// parkedIDs reads them all before any is retried, so that one which parks again is not met twice.
+// parkedIDs lists all parked tasks. The list is read whole before any retry, so that
+// a task that parks again is not retried twice.
 func (c workflowCall) parkedIDs(query url.Values) (ids []string, _ error) {
 	query.Set("state", "parked")
 	tasks, _, err := c.readList(c.PageTasksPath(), query, 0)

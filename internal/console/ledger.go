@@ -33,7 +33,7 @@ func (e ledgerExport) serve(w http.ResponseWriter, r *http.Request) {
 		server.Send(w, api.Failure(err))
 		return
 	}
-	out := server.Patient(w)
+	out := server.Stream(w)
 	var rows *ledgercsv.Writer
 	err := reader.read(r.Context(), func(period string, entries []codegen.LedgerEntry) (err error) {
 		if rows == nil {
@@ -56,7 +56,8 @@ func (e ledgerExport) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// ledgerReader reads through the API, so that it works alike on a relay.
+// ledgerReader reads through the API and not from a Generator, so that it also
+// works when the console relays to a deployed service.
 type ledgerReader struct {
 	service                               server.Service
 	tenant, ruleCode, resetKey, counterID string
@@ -72,7 +73,8 @@ func (l *ledgerReader) fileName() string {
 	return strings.TrimSuffix("ledger-"+l.ruleCode+"-"+l.resetKey, "-") + ".csv"
 }
 
-// read holds one page at a time. Unless it fails, it visits at least once.
+// read calls visit for each page of the ledger. It calls it once even if there
+// is no page, so that an empty ledger still gets its header row.
 func (l *ledgerReader) read(ctx context.Context, visit func(period string, entries []codegen.LedgerEntry) error) error {
 	periods, err := l.periods(ctx)
 	if err != nil {
@@ -99,8 +101,8 @@ func (l *ledgerReader) ledgerPage(ctx context.Context, query codegen.LedgerQuery
 	return l.get[codegen.LedgerPage](ctx, wire.LedgerPath, wire.LedgerQuery(query))
 }
 
-// periods returns the oldest first. A period or counter that does not exist is an
-// error, since its empty file would say that nothing was issued.
+// periods returns the reset keys to export, oldest first. A period or counter that
+// does not exist is an error, since its empty file would say that nothing was issued.
 func (l *ledgerReader) periods(ctx context.Context) (periods []string, _ error) {
 	read := func(query wire.Query) (wire.Page[codegen.CounterInfo], error) {
 		return l.get[wire.Page[codegen.CounterInfo]](ctx, wire.PageCountersPath, query)

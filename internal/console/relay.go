@@ -19,7 +19,7 @@ var relayed = slices.Concat(api.Routes(), workflowapi.Billing.Routes(), workflow
 // the credentials of a client.
 type Relay struct{ Client *client.Client }
 
-// MaxBody implements [server.RoomyService].
+// MaxBody implements [server.LargeBodyService].
 func (Relay) MaxBody() int {
 	largest := wire.MaxBody
 	for _, route := range relayed {

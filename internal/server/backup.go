@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -51,9 +50,9 @@ func (h *backupHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func download(w http.ResponseWriter, r *http.Request, file *boltstore.Store) error {
-	patient := patientWriter{w}
+	stream := streamWriter{w}
 	backup, err := file.Backup(r.Context())
-	patient.extendDeadline()
+	stream.extendDeadline()
 	if err != nil {
 		send(w, api.Failure(codegen.ErrUnavailable.Errorf("the store could not be copied, which needs as much free space as it takes; the server's log has the cause")))
 		return err
@@ -63,24 +62,6 @@ func download(w http.ResponseWriter, r *http.Request, file *boltstore.Store) err
 	w.Header().Set("Content-Length", strconv.FormatInt(backup.Size(), 10))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	_, err = backup.WriteTo(patient)
+	_, err = backup.WriteTo(stream)
 	return err
-}
-
-// patientWriter sends each part of a reply as it comes, and applies the write
-// timeout to the part, not to the whole.
-type patientWriter struct{ w http.ResponseWriter }
-
-func (p patientWriter) Write(part []byte) (int, error) {
-	p.extendDeadline()
-	n, err := p.w.Write(part)
-	if err != nil {
-		return n, err
-	}
-	return n, http.NewResponseController(p.w).Flush()
-}
-
-func (p patientWriter) extendDeadline() {
-	// This fails if the connection times its own writes, or has gone, which the next write reports.
-	_ = http.NewResponseController(p.w).SetWriteDeadline(time.Now().Add(writeTimeout))
 }

@@ -117,10 +117,10 @@ func TestDrainCancelsNoRequestOrDownload(t *testing.T) {
 	onBothCarriers(t, func(t *testing.T, serve carrier) {
 		ended := make(chan error, 2)
 		running := serve.start(t, withPage(slowEcho(time.Second, ended), func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.WriteString(server.Patient(w), "begun, ")
+			_, _ = io.WriteString(server.Stream(w), "begun, ")
 			time.Sleep(time.Second)
 			ended <- r.Context().Err()
-			_, _ = io.WriteString(server.Patient(w), "ended")
+			_, _ = io.WriteString(server.Stream(w), "ended")
 		}), nil)
 		idle := running.connect(t)
 		idle.send(health).reply().WantText(t, "ok\n")

@@ -48,7 +48,8 @@ func (g *guard) check(r *http.Request) error {
 	return nil
 }
 
-// caller is all that check proves about whoever passes it.
+// caller is the author recorded for a change. The guard knows only how a request
+// got in, not who sent it.
 func (g *guard) caller() string {
 	if len(g.token) > 0 {
 		return "token"

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -14,6 +15,18 @@ import (
 )
 
 const healthPath = "/healthz"
+
+// Service answers requests that have passed the guard: an [*api.API], or a relay to one.
+type Service interface {
+	Serve(context.Context, api.Request) api.Response
+}
+
+// LargeBodyService is a Service with routes that take more than [wire.MaxBody].
+type LargeBodyService interface {
+	Service
+	// MaxBody is the largest body that any of its routes takes.
+	MaxBody() int
+}
 
 // Handler serves the API, GET /healthz, and the pages that are mounted on it.
 // [ServeAPI] and [Serve] both carry it.
@@ -31,8 +44,8 @@ type Handler struct {
 // must carry it; without one, requests must be addressed to loopback.
 func NewHandler(service Service, token string) *Handler {
 	h := &Handler{api: service, guard: &guard{token: []byte(token)}, maxBody: wire.MaxBody}
-	if roomy, ok := service.(RoomyService); ok {
-		h.maxBody = int64(roomy.MaxBody())
+	if large, ok := service.(LargeBodyService); ok {
+		h.maxBody = int64(large.MaxBody())
 	}
 	return h
 }

@@ -90,7 +90,8 @@ type pipeListener struct {
 }
 
 func (l *pipeListener) Accept() (_ net.Conn, err error) {
-	if err, l.failure = l.failure, nil; err != nil {
+	err, l.failure = l.failure, nil
+	if err != nil {
 		return nil, err
 	}
 	if conn, open := <-l.pending; open {

@@ -26,15 +26,15 @@ type call struct {
 	method, path string
 	query        url.Values
 	body         any
-	// encoded is sent as it is, when there is no body.
+	// encoded is a body that is already JSON. It is sent if body is nil.
 	encoded []byte
 	// headerKey is sent as the Idempotency-Key.
 	headerKey string
 	// once marks a change that is not sent again after it may have applied.
 	once bool
-	// changes marks a call that is safe to repeat, but is more than a read.
+	// changes marks a change that is safe to send again.
 	changes bool
-	// key finds the numbers that a generating call may have taken.
+	// key is the idempotency or retry key of a call that generates, for its UnsettledError.
 	key string
 }
 
@@ -50,6 +50,10 @@ type failure struct {
 	// mayHaveApplied is false only if the service surely changed nothing.
 	mayHaveApplied bool
 	retryAfter     time.Duration
+}
+
+func causedBy(cause error, code codegen.ErrorCode, message string) *codegen.Error {
+	return &codegen.Error{Code: code, Message: message, Cause: cause}
 }
 
 // fetch makes a call, and returns the data in its reply's envelope.
@@ -68,7 +72,7 @@ func (c *Client) do(ctx context.Context, call call, accept func(reply) error) er
 		return err
 	}
 	if err := ctx.Err(); err != nil {
-		return &codegen.Error{Code: codegen.ErrUnavailable, Message: "the request was not sent", Cause: err}
+		return causedBy(err, codegen.ErrUnavailable, "the request was not sent")
 	}
 	unsettled := false
 	for attempt := 1; ; attempt++ {
@@ -83,7 +87,7 @@ func (c *Client) do(ctx context.Context, call call, accept func(reply) error) er
 			if err == nil {
 				continue
 			}
-			failed.err = &codegen.Error{Code: failed.err.Code, Message: failed.err.Message, Cause: err}
+			failed.err = causedBy(err, failed.err.Code, failed.err.Message)
 		}
 		if unsettled {
 			return &UnsettledError{Key: call.key, Err: failed.err}
@@ -108,10 +112,11 @@ func (c *Client) attempt(ctx context.Context, call call, body []byte, accept fun
 	defer cancel()
 	request, err := c.newRequest(ctx, call, body)
 	if err != nil {
-		return &failure{err: &codegen.Error{Code: codegen.ErrBadRequest, Message: "the request cannot be built", Cause: err}}
+		return &failure{err: causedBy(err, codegen.ErrBadRequest, "the request cannot be built")}
 	}
 	if err := c.authorize(request, body); err != nil {
-		return &failure{err: &codegen.Error{Code: codegen.ErrUnauthorized, Message: "the request cannot be signed; check your AWS credentials", Cause: err}}
+		const message = "the request cannot be signed; check your AWS credentials"
+		return &failure{err: causedBy(err, codegen.ErrUnauthorized, message)}
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -127,7 +132,7 @@ func (c *Client) attempt(ctx context.Context, call call, body []byte, accept fun
 	}
 	switch {
 	case errors.Is(err, errForeignReply):
-		return &failure{mayHaveApplied: true, err: &codegen.Error{Code: codegen.ErrInternal, Message: "check the endpoint " + c.endpoint, Cause: err}}
+		return &failure{mayHaveApplied: true, err: causedBy(err, codegen.ErrInternal, "check the endpoint "+c.endpoint)}
 	case err != nil:
 		return c.unanswered(err)
 	}
@@ -160,7 +165,7 @@ func (c *Client) unanswered(err error) *failure {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	unsent := untrusted || isNetwork && network.Op == "dial"
 	return &failure{
-		err:            &codegen.Error{Code: codegen.ErrUnavailable, Message: "no reply from " + c.endpoint, Cause: err},
+		err:            causedBy(err, codegen.ErrUnavailable, "no reply from "+c.endpoint),
 		transient:      !untrusted,
 		mayHaveApplied: !unsent,
 	}

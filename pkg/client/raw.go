@@ -35,7 +35,8 @@ type RawReply struct {
 // relays the API. Only a GET is sent again after it may have applied.
 func (c *Client) Send(ctx context.Context, request RawRequest) (raw RawReply, _ error) {
 	query, err := url.ParseQuery(request.Query)
-	// Without the slash, the path could lengthen the host's name.
+	// A path with no leading slash would be appended to the endpoint's host name,
+	// and the credentials would go to another host.
 	if err != nil || !strings.HasPrefix(request.Path, "/") {
 		return raw, codegen.ErrBadRequest.Errorf("the path must begin with a slash, and the query be percent-encoded")
 	}

@@ -53,7 +53,8 @@ func (r reply) decode(data any) error {
 	return nil
 }
 
-// text keeps a proxy's sign-in page from being taken for a code.
+// text returns a bare code. It checks the content type, so that a proxy's sign-in
+// page is not taken for a code.
 func (r reply) text() (string, error) {
 	if !strings.HasPrefix(r.header.Get("Content-Type"), "text/plain") || len(r.body) == 0 {
 		return "", fmt.Errorf("%w: %.80q", errForeignReply, r.body)
@@ -83,6 +84,7 @@ func (r reply) failure() *failure {
 
 // gatewayError names a reply from API Gateway, or a proxy, in the service's terms.
 func (r reply) gatewayError(message string, transient bool) *codegen.Error {
+	location := r.header.Get("Location")
 	code, advice := codegen.ErrBadRequest, "check the endpoint"
 	switch {
 	case transient:
@@ -97,10 +99,12 @@ func (r reply) gatewayError(message string, transient bool) *codegen.Error {
 		code = codegen.ErrMethodNotAllowed
 	case r.status == http.StatusRequestEntityTooLarge:
 		code, advice = codegen.ErrTooLarge, "send less"
-	case r.header.Get("Location") != "":
-		advice = fmt.Sprintf("redirects are not followed, so set the endpoint to the service's own address, not one that leads to %.200q", r.header.Get("Location"))
+	case location != "":
+		advice = fmt.Sprintf("redirects are not followed, so set the endpoint to the service's own address, "+
+			"not one that leads to %.200q", location)
 	}
-	// A refused signature is explained at length, with the session token in it.
+	// Keep only the first line. After a bad signature, the rest quotes the session token.
 	message, _, _ = strings.Cut(cmp.Or(message, http.StatusText(r.status)), "\n")
-	return &codegen.Error{Code: code, Message: fmt.Sprintf("the endpoint answered %d %.200q; %s", r.status, message, advice)}
+	message = fmt.Sprintf("the endpoint answered %d %.200q; %s", r.status, message, advice)
+	return &codegen.Error{Code: code, Message: message}
 }

@@ -17,7 +17,13 @@ import (
 )
 
 func init() {
-	core := API{"codegen", "Issues business numbers, and accounts for each.", api.Routes(), operations, numericParameters}
+	core := API{
+		Title:      "codegen",
+		Purpose:    "Issues business numbers, and accounts for each.",
+		Routes:     api.Routes(),
+		Operations: operations,
+		Numbers:    numericParameters,
+	}
 	api.RegisterDocument(sync.OnceValues(core.Document))
 }
 
@@ -26,7 +32,7 @@ type object = map[string]any
 const conventions = " Times are epoch milliseconds. " +
 	"In a request, a null field or an empty query parameter counts as absent, and an unknown one is refused."
 
-// API is some routes, and what their table does not say.
+// API is a set of routes, with the descriptions that a route table lacks.
 type API struct {
 	Title, Purpose string
 	Routes         []api.Route
@@ -89,7 +95,8 @@ func (o Operation) success(schemas components) object {
 		return o.bare
 	}
 	data := schemas.of(o.data, output)
-	return object{"description": "Success", "content": content("application/json", envelope(object{"type": "integer", "const": 0}, data))}
+	body := envelope(object{"type": "integer", "const": 0}, data)
+	return object{"description": "Success", "content": content("application/json", body)}
 }
 
 func envelope(code, data object) object {
@@ -125,7 +132,8 @@ func errorResponses(schemas components) object {
 		var names, meanings []string
 		data := typed("null")
 		for _, code := range codes {
-			names, meanings = append(names, code.Name()), append(meanings, fmt.Sprintf("%d: %s", int(code), code.Name()))
+			names = append(names, code.Name())
+			meanings = append(meanings, fmt.Sprintf("%d: %s", int(code), code.Name()))
 			if code == codegen.ErrMayRepeat {
 				data = schemas.of(reflect.TypeFor[*codegen.Collision](), output)
 			}

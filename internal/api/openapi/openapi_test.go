@@ -33,7 +33,7 @@ func TestDocumentHasEverySegmentTypeAndErrorName(t *testing.T) {
 	if document != target.Do(t, apitest.OpenAPI, "").Body {
 		t.Fatalf("the two paths differ: %.200s", document)
 	}
-	// The engine lists its segment types when it refuses one.
+	// The library lists its segment types when it refuses one.
 	refusal := new(codegen.Segments).UnmarshalJSON([]byte(`[{"type":"?"}]`))
 	_, types, _ := strings.Cut(refusal.Error(), "must be one of ")
 	for name := range strings.SplitSeq(types, ", ") {

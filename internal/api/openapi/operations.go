@@ -9,7 +9,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// Operation is what the route table does not say about a route.
+// Operation describes a route: its name, its summary and the types of its bodies.
 type Operation struct {
 	id, summary string
 	body, data  reflect.Type

@@ -10,8 +10,8 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// direction ends a schema's name. A type has two schemas, since a request may
-// leave out or null what a reply always holds.
+// direction says whether a schema is for requests or replies, and is the suffix of
+// its name. The two differ, since a request may omit what a reply always holds.
 type direction string
 
 const (
@@ -160,7 +160,8 @@ func (c components) segment(way direction) object {
 		schema["properties"].(object)["type"] = object{"type": "string", "const": segment.Type()}
 		schema["required"] = append(schema["required"].([]string), "type")
 		name := t.Name() + "Segment" + string(way)
-		c[name], choices = schema, append(choices, reference("schemas", name))
+		c[name] = schema
+		choices = append(choices, reference("schemas", name))
 	}
 	c["Segment"+string(way)] = object{"oneOf": choices}
 	return reference("schemas", "Segment"+string(way))

@@ -17,12 +17,13 @@ type Target interface {
 	Rule(context.Context, codegen.Int) (codegen.Rule, error)
 }
 
-// Check adds to Problems what the engine refuses: among the rules themselves,
-// and on the target, to which it writes nothing. It calls done after each rule.
+// Check adds to Problems the rules that would be refused, whether they clash with
+// each other or with the target's. It writes nothing to the target, and calls done after each rule.
 // An error means that the check could not be finished.
 func (p *Plan) Check(ctx context.Context, target Target, done func()) error {
 	defer p.sort()
-	// A dry run cannot see the rules before it, so they meet in memory.
+	// A dry run on the target cannot see the export's earlier rules. To check the
+	// rules against each other, import them all in memory.
 	rehearsal, err := codegen.New(memstore.New(), codegen.Options{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func (p *Plan) Check(ctx context.Context, target Target, done func()) error {
 		if err == nil && !rule.Result.Created {
 			err = p.compare(ctx, target, rehearsal, rule)
 		}
-		if err != nil && !p.blame(rule, err) {
+		if err != nil && !p.recordRefusal(rule, err) {
 			return fmt.Errorf("checking %s: %w", rule.Rule.RuleCode, err)
 		}
 		done()
@@ -97,8 +98,8 @@ func (p *Plan) rehearse(ctx context.Context, rehearsal *codegen.Generator, rule 
 	return err
 }
 
-// compare tells of a rule that an earlier import created otherwise, or that has
-// been edited since, on either side.
+// compare adds a note if the target already has the rule, with other settings than
+// the export's.
 func (p *Plan) compare(ctx context.Context, target, rehearsal Target, rule *Rule) error {
 	var states [2]string
 	for i, side := range []Target{target, rehearsal} {
@@ -120,8 +121,9 @@ func (p *Plan) compare(ctx context.Context, target, rehearsal Target, rule *Rule
 	return nil
 }
 
-// blame records an error as a problem of the rule's row, unless its cause lies elsewhere.
-func (p *Plan) blame(rule *Rule, err error) bool {
+// recordRefusal adds err to Problems, with advice, and returns true. It returns false
+// if the rule is not at fault, as when the target is unavailable.
+func (p *Plan) recordRefusal(rule *Rule, err error) bool {
 	refusal, code := codegen.AsError(err), rule.Rule.RuleCode
 	advice := "Change the row in the export, or leave the rule out with --skip-rule " + code
 	switch refusal.Code {
@@ -137,6 +139,7 @@ func (p *Plan) blame(rule *Rule, err error) bool {
 	default:
 		return false
 	}
-	p.Problems = append(p.Problems, Finding{rule.Place, refusal.Code, fmt.Sprintf("%s: %s. %s", code, refusal.Message, advice)})
+	message := fmt.Sprintf("%s: %s. %s", code, refusal.Message, advice)
+	p.Problems = append(p.Problems, Finding{rule.Place, refusal.Code, message})
 	return true
 }

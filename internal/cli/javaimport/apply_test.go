@@ -124,7 +124,8 @@ type failing struct {
 }
 
 func (f *failing) Import(ctx context.Context, call codegen.Import) (codegen.ImportResult, error) {
-	if f.callsLeft--; f.callsLeft < 0 {
+	f.callsLeft--
+	if f.callsLeft < 0 {
 		return codegen.ImportResult{}, codegen.ErrUnavailable.Errorf("down")
 	}
 	return f.Target.Import(ctx, call)

@@ -36,7 +36,8 @@ func (r *row) counter() counter {
 		maxValue: r.integerOr("max_value", defaultMaxValue),
 		deleted:  bitSpellings[strings.ToLower(r.word("deleted"))],
 	}
-	if c.period = periodOf(c.resetKey); c.period == "" {
+	c.period = periodOf(c.resetKey)
+	if c.period == "" {
 		r.refuse("reset_key", "is %s, not GLOBAL or a key of the years 2000 to 2099 such as 2026, 202607 or 20260715; %s", quote(r.word("reset_key")), exportAgain)
 	}
 	// A counter that starts at 0 stands at -1 before its first number.
@@ -48,26 +49,29 @@ func (r *row) counter() counter {
 
 func periodOf(resetKey string) codegen.Period {
 	for period, layout := range resetKeyLayouts {
-		if day, err := time.Parse(layout, resetKey); err == nil && (period == codegen.Global || day.Year()/100 == 20) {
+		day, err := time.Parse(layout, resetKey)
+		if err == nil && (period == codegen.Global || day.Year()/100 == 20) {
 			return period
 		}
 	}
 	return ""
 }
 
-// count takes a row that is marked deleted too: its numbers are on documents still.
-func (r *Rule) count(c counter) {
+// addCounter keeps the highest counter of each period. A row that is marked deleted
+// counts too, since its numbers are still on documents.
+func (r *Rule) addCounter(c counter) {
 	r.rowLimit = max(r.rowLimit, c.maxValue)
-	if highest, seen := r.highest[c.resetKey]; !seen || c.last > highest.last || c.last == highest.last && highest.deleted {
+	highest, seen := r.highest[c.resetKey]
+	if !seen || c.last > highest.last || c.last == highest.last && highest.deleted {
 		r.highest[c.resetKey] = c
 	}
 }
 
-// settle fills in Counters, and the limit of a rule that names none.
-func (r *Rule) settle(report *Report) {
+// finish fills in Counters once all rows are read, and the maxValue of a rule that has none.
+func (r *Rule) finish(report *Report) {
 	index := slices.IndexFunc(r.Rule.Segments, func(segment codegen.Segment) bool { return segment.Type() == codegen.Sequence{}.Type() })
 	if index < 0 {
-		return // the engine refuses it
+		return // Check will refuse a rule with no sequence.
 	}
 	sequence := r.Rule.Segments[index].(codegen.Sequence)
 	if sequence.MaxValue == nil {
@@ -81,7 +85,7 @@ func (r *Rule) settle(report *Report) {
 	for _, resetKey := range slices.Backward(slices.Sorted(maps.Keys(r.highest))) {
 		c := r.highest[resetKey]
 		if c.last < min(1, int64(*sequence.StartAt)) {
-			continue // it has given no number
+			continue // This counter has issued no number.
 		}
 		if !noted[c.period] {
 			noted[c.period] = true

@@ -70,17 +70,20 @@ func (t *table) readDelimited(text string) bool {
 // findHeader looks for either table's header, so that swapped files can be named.
 func findHeader(text string) (titleLines, offset int, delimiter rune) {
 	isSignature := func(name string) bool {
-		folded := foldName(name)
-		return folded == foldName(ruleSchema.signature) || folded == foldName(sequenceSchema.signature)
+		name = normalizeName(name)
+		return name == normalizeName(ruleSchema.signature) || name == normalizeName(sequenceSchema.signature)
 	}
 	const maxColumns = 1000
 	for line := range strings.Lines(text) {
 		for _, delimiter := range ",;\t|" {
-			if names := strings.SplitN(line, string(delimiter), maxColumns); len(names) > 1 && slices.ContainsFunc(names, isSignature) {
+			names := strings.SplitN(line, string(delimiter), maxColumns)
+			if len(names) > 1 && slices.ContainsFunc(names, isSignature) {
 				return titleLines, offset, delimiter
 			}
 		}
-		if titleLines, offset = titleLines+1, offset+len(line); titleLines > maxTitleLines {
+		titleLines++
+		offset += len(line)
+		if titleLines > maxTitleLines {
 			break
 		}
 	}
@@ -89,11 +92,11 @@ func findHeader(text string) (titleLines, offset int, delimiter rune) {
 
 func (t *table) readHeader(line int, header []string) bool {
 	for _, name := range header {
-		folded := foldName(name)
-		if t.present[folded] && t.columns[folded] != "" {
-			return t.refuse(line, "two columns are named %s; remove one", t.columns[folded])
+		normalized := normalizeName(name)
+		if t.present[normalized] && t.columns[normalized] != "" {
+			return t.refuse(line, "two columns are named %s; remove one", t.columns[normalized])
 		}
-		t.present[folded] = true
+		t.present[normalized] = true
 	}
 	return t.hasColumns(line)
 }
@@ -101,7 +104,7 @@ func (t *table) readHeader(line int, header []string) bool {
 func (t *table) byColumn(header, cells []string) map[string]string {
 	named := map[string]string{}
 	for i, name := range header {
-		column := t.columns[foldName(name)]
+		column := t.columns[normalizeName(name)]
 		if word := strings.TrimSpace(cells[i]); column != "" && !slices.Contains(nullSpellings, word) {
 			named[column] = cells[i]
 		}
@@ -151,7 +154,8 @@ func splitUnquoted(text string) records {
 			cells = append(cells, unquotedEscapes.Replace(strings.TrimSuffix(cell, "\r")))
 			nextLine += strings.Count(cell, "\n")
 			var more bool
-			if text, more = strings.CutPrefix(text[len(cell):], "\t"); !more {
+			text, more = strings.CutPrefix(text[len(cell):], "\t")
+			if !more {
 				text, nextLine = strings.TrimPrefix(text, "\n"), nextLine+1
 				return cells, line, nil
 			}

@@ -70,9 +70,9 @@ func (w *jsonWalk) object() error {
 		if token.Kind() == '}' {
 			break
 		}
-		folded := foldName(token.String())
-		t.present[folded] = true
-		column := t.columns[folded]
+		normalized := normalizeName(token.String())
+		t.present[normalized] = true
+		column := t.columns[normalized]
 		if column == "" {
 			if err := w.value(); err != nil {
 				return err

@@ -39,8 +39,8 @@ type Options struct {
 // Plan is what two exports would import, and what is wrong with them.
 type Plan struct {
 	Report
-	// Rules holds the readable ones. The deleted come last, so that a clash is
-	// blamed on them rather than on a rule in use.
+	// Rules holds the rules that could be read. Deleted rules come last, so that a
+	// clash is reported for them and not for a rule in use.
 	Rules []*Rule
 	// RuleRows and SequenceRows count the rows read.
 	RuleRows, SequenceRows int
@@ -74,7 +74,7 @@ func Read(rules, sequences File, options Options) (*Plan, error) {
 	if t := readTable(sequences, sequenceSchema, charset, &plan.Report); t != nil {
 		plan.readCounters(t, index)
 		for _, rule := range plan.Rules {
-			rule.settle(&plan.Report)
+			rule.finish(&plan.Report)
 		}
 	} else {
 		plan.Rules = nil
@@ -83,7 +83,8 @@ func Read(rules, sequences File, options Options) (*Plan, error) {
 	return plan, nil
 }
 
-// ruleIndex holds bad and skipped rules too, so that their counters are not orphans.
+// ruleIndex holds bad and skipped rules too, so that their counters are not reported
+// as having no rule.
 type ruleIndex struct {
 	byID map[int64]*Rule
 	// complete is set if every row's id could be read.
@@ -146,7 +147,7 @@ func (p *Plan) readCounters(t *table, index ruleIndex) {
 			r.refuse("rule_id", "%d is the id of no exported rule; export the deleted rules too, or remove this row if its rule is gone for good", id)
 		}
 		if c := r.counter(); rule != nil && !r.bad {
-			rule.count(c)
+			rule.addCounter(c)
 		}
 	}
 }

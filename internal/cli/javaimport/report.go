@@ -24,7 +24,7 @@ func (p Place) String() string {
 // Finding is something to tell the operator about a row.
 type Finding struct {
 	Place
-	// Code is the API's error number, if it was the engine that refused the row.
+	// Code is the API's error number, if it was the generator that refused the row.
 	Code    codegen.ErrorCode `json:"code,omitzero"`
 	Message string            `json:"message"`
 }

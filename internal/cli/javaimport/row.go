@@ -69,7 +69,8 @@ func (r *row) integerOr(column string, fallback int64) int64 {
 // spreadsheetDigits is how many a spreadsheet keeps. It writes zeros for the rest.
 const spreadsheetDigits = 15
 
-// exactInteger is for numbers in which one wrong digit would do harm.
+// exactInteger is [row.integer] for ids and counters. It also refuses a number that
+// a spreadsheet seems to have rounded.
 func (r *row) exactInteger(column string) int64 {
 	number := r.integer(column)
 	digits := strconv.FormatInt(number, 10)
@@ -99,7 +100,8 @@ var timeLayouts = []string{"2006-1-2 15:04:05", "2006-1-2T15:04:05", time.RFC333
 // epochMillis is 0 for a time that cannot be read, as no code depends on it.
 func (r *row) epochMillis(column string, zone *time.Location) int64 {
 	word := r.word(column)
-	if millis, err := strconv.ParseInt(word, 10, 64); word == "" || err == nil && len(word) == len("1784080800000") {
+	millis, err := strconv.ParseInt(word, 10, 64)
+	if word == "" || err == nil && len(word) == len("1784080800000") {
 		return millis
 	}
 	for _, layout := range timeLayouts {

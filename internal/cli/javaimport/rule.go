@@ -12,7 +12,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// rule reads all but the id. The engine checks what the values mean.
+// rule reads every column but the id. The generator validates the values later.
 func (r *row) rule(zone *time.Location) codegen.Rule {
 	rule := codegen.Rule{
 		RuleName:    r.word("rule_name"),

@@ -42,8 +42,8 @@ var (
 
 var nameDecoration = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "", "`", "", `"`, "", "'", "")
 
-// foldName is equal for rule_code, `RULE_CODE`, ruleCode and "Rule Code".
-func foldName(name string) string {
+// normalizeName is equal for rule_code, `RULE_CODE`, ruleCode and "Rule Code".
+func normalizeName(name string) string {
 	return strings.ToLower(nameDecoration.Replace(strings.TrimSpace(name)))
 }
 
@@ -52,7 +52,7 @@ type table struct {
 	*schema
 	file   string
 	report *Report
-	// columns maps folded names to the schema's. present holds the file's folded names.
+	// columns maps normalized names to the schema's. present holds the file's normalized names.
 	columns map[string]string
 	present map[string]bool
 	rows    []row
@@ -66,7 +66,7 @@ type table struct {
 func readTable(file File, expected *schema, charset encoding.Encoding, report *Report) *table {
 	t := &table{schema: expected, file: file.Name, report: report, columns: map[string]string{}, present: map[string]bool{}}
 	for _, name := range slices.Concat(expected.required, expected.optional) {
-		t.columns[foldName(name)] = name
+		t.columns[normalizeName(name)] = name
 	}
 	text, ok := t.decode(file.Content, charset)
 	if !ok {
@@ -83,7 +83,7 @@ func readTable(file File, expected *schema, charset encoding.Encoding, report *R
 	return t
 }
 
-// refuse returns false, for its caller to pass on.
+// refuse reports a problem at a line. It always returns false, for its caller to pass on.
 func (t *table) refuse(line int, format string, args ...any) bool {
 	t.report.problem(Place{t.file, line}, format, args...)
 	return false
@@ -125,12 +125,12 @@ func (t *table) hasRows() bool {
 }
 
 func (t *table) hasColumns(line int) bool {
-	missing := slices.DeleteFunc(slices.Clone(t.required), func(name string) bool { return t.present[foldName(name)] })
+	missing := slices.DeleteFunc(slices.Clone(t.required), func(name string) bool { return t.present[normalizeName(name)] })
 	if len(missing) == 0 {
 		return true
 	}
 	for _, other := range []*schema{ruleSchema, sequenceSchema} {
-		if other != t.schema && t.present[foldName(other.signature)] {
+		if other != t.schema && t.present[normalizeName(other.signature)] {
 			return t.refuse(line, "this is an export of %s, not of %s; are --rules and --sequences swapped?", other.name, t.name)
 		}
 	}

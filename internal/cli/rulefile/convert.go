@@ -36,7 +36,8 @@ func problem(path, format string, args ...any) error {
 }
 
 func (c *converter) convert(node, key *yaml.Node, path string) (any, error) {
-	if c.values++; c.values > c.maxValues || len(path) > maxPath {
+	c.values++
+	if c.values > c.maxValues || len(path) > maxPath {
 		return nil, fmt.Errorf("the %s has more than %d values, or is nested too deep", c.noun, c.maxValues)
 	}
 	node = cmp.Or(node.Alias, node)
@@ -70,14 +71,16 @@ func (c *converter) object(node *yaml.Node, path string) (any, error) {
 		if key.Kind != yaml.ScalarNode {
 			return nil, problem(path, "begins with {{, which YAML takes for an object; put quotes around it")
 		}
-		if c.lines[memberPath] = key.Line; seen[key.Value] {
+		c.lines[memberPath] = key.Line
+		if seen[key.Value] {
 			return nil, problem(memberPath, "is given twice")
 		}
 		value, err := c.convert(pair[1], key, memberPath)
 		if err != nil {
 			return nil, err
 		}
-		members, seen[key.Value] = append(members, key.Value, value), true
+		seen[key.Value] = true
+		members = append(members, key.Value, value)
 	}
 	return members, nil
 }

@@ -17,7 +17,7 @@ const maxDocumentValues = 100_000
 
 // Document is one object of a file.
 type Document struct {
-	// Name stands before its errors, unless it is empty.
+	// Name, unless it is empty, is put before the document's errors.
 	Name string
 	JSON jsontext.Value
 
@@ -52,17 +52,18 @@ func (d *Document) encode(node *yaml.Node, c converter) error {
 	return err
 }
 
-// Kind describes documents that only the service can judge.
+// Kind describes a type of document that the command passes on unchecked, such as a plan.
 type Kind struct {
 	Noun string
 	// NameField, unless it is empty, is required and gives each its Name.
 	NameField string
-	// Typed is a pattern for the paths at and below which a bare number, true or
-	// false is one. Elsewhere it is text, so that amount: 12.50 is a formula.
+	// Typed is a regular expression for field paths. At and below those paths, an
+	// unquoted number, true or false keeps its type. Everywhere else it is read as
+	// text, so that `amount: 12.50` gives the formula "12.50".
 	Typed string
 }
 
-// Read takes the files that the function [Read] takes. A number keeps its digits.
+// Read parses a file in any of the forms that the function [Read] takes. A number keeps its digits.
 func (k Kind) Read(name string, content []byte) (documents []*Document, _ error) {
 	typed := regexp.MustCompile(`^\.(` + k.Typed + `)($|[.\[])`)
 	c := converter{noun: k.Noun, maxValues: maxDocumentValues, leaf: func(node, _ *yaml.Node, path string) (any, error) {
@@ -86,7 +87,11 @@ func (k Kind) name(document *Document) error {
 		return nil
 	}
 	var members map[string]jsontext.Value
-	if json.Unmarshal(document.JSON, &members) != nil || json.Unmarshal(members[k.NameField], &document.Name) != nil || document.Name == "" {
+	err := json.Unmarshal(document.JSON, &members)
+	if err == nil {
+		err = json.Unmarshal(members[k.NameField], &document.Name)
+	}
+	if err != nil || document.Name == "" {
 		return fmt.Errorf("%s is required, since it says which %s is meant", k.NameField, k.Noun)
 	}
 	return nil

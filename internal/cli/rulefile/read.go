@@ -43,7 +43,8 @@ func Read(name string, content []byte) ([]*Entry, error) {
 	err := eachObject(name, content, "rule", func(document *Document, node *yaml.Node) error {
 		entry := &Entry{Document: document}
 		err := entry.decode(node)
-		if entry.Name = entry.Rule.RuleCode; err == nil {
+		entry.Name = entry.Rule.RuleCode
+		if err == nil {
 			entries = append(entries, entry)
 		}
 		return err
@@ -55,16 +56,19 @@ func (e *Entry) decode(node *yaml.Node) (err error) {
 	if cmp.Or(node.Alias, node).Kind != yaml.MappingNode {
 		return errors.New("a rule must be an object with fields such as ruleCode and segments")
 	}
-	if err := e.encode(node, converter{noun: "rule", maxValues: maxRuleValues, leaf: ruleScalar, isText: isRuleText}); err != nil {
+	c := converter{noun: "rule", maxValues: maxRuleValues, leaf: ruleScalar, isText: isRuleText}
+	if err := e.encode(node, c); err != nil {
 		return err
 	}
-	if e.Rule, err = e.Over(codegen.Rule{}); err == nil && e.Rule.RuleCode == "" {
+	e.Rule, err = e.Over(codegen.Rule{})
+	if err == nil && e.Rule.RuleCode == "" {
 		return errors.New("ruleCode is required, since it says which rule is meant")
 	}
 	return err
 }
 
-// eachObject calls visit for what should be each object, and locates its errors.
+// eachObject calls visit for each top-level value, or each item of a top-level list.
+// It returns all of visit's errors, each with its file and line.
 func eachObject(name string, content []byte, noun string, visit func(*Document, *yaml.Node) error) error {
 	text, err := decodeText(name, content)
 	if err != nil {

@@ -33,7 +33,8 @@ func ReadRecords(name string, content []byte, list string) (records []Record, _ 
 			err = p.skipTokens(1)
 		default:
 			var record Record
-			if record, err = p.record(); err == nil && kind != '{' {
+			record, err = p.record()
+			if err == nil && kind != '{' {
 				return nil, fmt.Errorf("%s:%d: an object is expected here, not %.40s", name, record.Line, record.JSON)
 			} else if err == nil {
 				records = append(records, record)

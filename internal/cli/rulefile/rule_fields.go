@@ -28,9 +28,11 @@ func kindsOf(structs ...any) map[string]reflect.Kind {
 	for _, value := range structs {
 		for field := range reflect.TypeOf(value).Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if kinds[name] = field.Type.Kind(); kinds[name] == reflect.Pointer || kinds[name] == reflect.Slice {
-				kinds[name] = field.Type.Elem().Kind()
+			kind := field.Type.Kind()
+			if kind == reflect.Pointer || kind == reflect.Slice {
+				kind = field.Type.Elem().Kind()
 			}
+			kinds[name] = kind
 		}
 	}
 	return kinds

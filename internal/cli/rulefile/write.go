@@ -46,7 +46,8 @@ func WriteYAML(out io.Writer, value any) error {
 func restyle(node *yaml.Node) {
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
-			if child.Style = 0; child.Value == "segments" {
+			child.Style = 0
+			if child.Value == "segments" {
 				for _, segment := range node.Content[i+1].Content {
 					segment.Style = yaml.FlowStyle
 				}

@@ -14,10 +14,10 @@ func WriteJSON(out io.Writer, value any, options ...json.Options) error {
 	if err != nil {
 		return err
 	}
-	if bytes.ContainsFunc(encoded, actsUnescaped) {
+	if bytes.ContainsFunc(encoded, needsEscape) {
 		var safe []byte
 		for _, r := range string(encoded) {
-			if actsUnescaped(r) {
+			if needsEscape(r) {
 				safe = fmt.Appendf(safe, `\u%04x`, r)
 			} else {
 				safe = append(safe, string(r)...)
@@ -29,4 +29,4 @@ func WriteJSON(out io.Writer, value any, options ...json.Options) error {
 	return err
 }
 
-func actsUnescaped(r rune) bool { return r > '~' && Acts(r) }
+func needsEscape(r rune) bool { return r > '~' && IsControl(r) }

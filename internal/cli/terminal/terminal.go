@@ -1,4 +1,5 @@
-// Package terminal prints other people's text so that it stays text.
+// Package terminal prints untrusted text safely, by escaping the characters that a
+// terminal would obey.
 package terminal
 
 import (
@@ -13,12 +14,12 @@ import (
 // Text spells out whatever could move the cursor, break the line or reorder it,
 // as \n or \x1b.
 func Text(text string) string {
-	if !strings.ContainsFunc(text, Acts) {
+	if !strings.ContainsFunc(text, IsControl) {
 		return strings.ToValidUTF8(text, "\uFFFD")
 	}
 	var safe strings.Builder
 	for _, r := range text {
-		if Acts(r) {
+		if IsControl(r) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)
@@ -36,8 +37,8 @@ func Lines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Acts reports whether a terminal would obey a character instead of showing it.
-func Acts(r rune) bool {
+// IsControl reports whether a terminal would obey a character instead of showing it.
+func IsControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 

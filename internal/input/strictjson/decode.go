@@ -52,7 +52,7 @@ func withoutNullMembers(data []byte) ([]byte, error) {
 			return nil, err
 		}
 		if kind, length := decoder.StackIndex(decoder.StackDepth()); kind == '{' && length%2 == 1 {
-			token = token.Clone() // peeking voids the member's name
+			token = token.Clone() // PeekKind invalidates the token, which is a member's name.
 			if decoder.PeekKind() == 'n' {
 				if err := decoder.SkipValue(); err != nil {
 					return nil, err

@@ -25,7 +25,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%.120s %s", strings.TrimPrefix(e.Path, "."), e.Problem)
 }
 
-// Within places the problem that err describes below path.
+// Within returns err as an [*Error], with path put before its own Path.
 func Within(path string, err error) error {
 	inner := explain(err)
 	return &Error{Path: path + inner.Path, Problem: inner.Problem}

@@ -29,7 +29,8 @@ type event struct {
 	Body            string `json:"body"`
 	IsBase64Encoded bool   `json:"isBase64Encoded"`
 
-	// RuleCode gives away a direct invocation with an event's members merged in.
+	// RuleCode is never set by the gateway. If it is present, the payload is a direct
+	// invocation that has had an event merged into it, and must be refused.
 	RuleCode jsontext.Value `json:"ruleCode"`
 }
 

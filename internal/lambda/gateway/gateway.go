@@ -50,11 +50,12 @@ func New(service *api.API, options Options) (*Handler, error) {
 // invocation fails, with the error's name as its errorType.
 func (h *Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	var e event
-	// The gateway never repeats a name, and checking for it is costly.
+	// The gateway never repeats a JSON member's name, and checking for that is costly.
 	err := json.Unmarshal(payload, &e, jsontext.AllowDuplicateNames(true))
 	ids := logging.IDs{Request: logging.InvocationID(ctx)}
 
-	// Only members at the top decide, where no HTTP caller can write.
+	// Tell an event from a direct invocation only by the payload's top-level members,
+	// which an HTTP caller cannot set.
 	var response api.Response
 	switch {
 	case e.RequestContext == nil:

@@ -50,7 +50,7 @@ type tenancy struct {
 }
 
 // identify returns who is calling, and for which tenant. named is the tenant-id
-// header, which decides only for an IAM caller who is not bound.
+// header, which is obeyed only for an IAM caller whose role is bound to no tenant.
 func (t *tenancy) identify(verified *authorizer, named string) (caller, tenant string, err error) {
 	subject, arn := verified.JWT.Claims.subject(), verified.IAM.UserARN
 	switch {

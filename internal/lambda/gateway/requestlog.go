@@ -24,7 +24,8 @@ type requestLog struct {
 
 var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// write must come before the reply, after which Lambda may freeze for good.
+// write logs one invocation. Call it before replying, since Lambda may then freeze
+// the process and never resume it.
 func (l requestLog) write(ids logging.IDs, outcome *api.Outcome) {
 	if l.out == nil {
 		return

@@ -78,7 +78,7 @@ func (e *Error) Within(place string) *Error {
 }
 
 // Of returns the [*Error] in err's chain. The text of any other error is kept
-// out of the Reason, since nothing vouches for it.
+// out of the Reason, since it may quote a credential or an order.
 func Of(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known

@@ -84,8 +84,8 @@ func Do(request *http.Request, maxBytes int) (Reply, error) {
 	return Reply{response.StatusCode, response.Header, body[:min(len(body), maxBytes)], len(body) > maxBytes}, nil
 }
 
-// unanswered words the error itself: those of net/http name the host, or quote
-// a reply, which may repeat the request.
+// unanswered describes a call that got no reply. It does not quote err, since the
+// errors of net/http can hold the host or parts of the request.
 func unanswered(ctx context.Context, err error) error {
 	network, isNetwork := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

@@ -63,7 +63,8 @@ func exhaustedFirst(alerts []codegen.Alert) []codegen.Alert {
 	return slices.SortedStableFunc(slices.Values(alerts), func(a, b codegen.Alert) int { return rank[a.Kind] - rank[b.Kind] })
 }
 
-// describe quotes users' text, which thus cannot pass for a line of its own.
+// describe returns an alert's line. It quotes users' text, so that a line break
+// in a name cannot forge another line.
 func describe(alert codegen.Alert) string {
 	line := fmt.Sprintf("%s: rule %.64q", strings.ToUpper(string(alert.Kind)), alert.RuleCode)
 	if alert.Tenant != "" {

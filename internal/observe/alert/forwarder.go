@@ -26,7 +26,7 @@ type Forwarder struct {
 	nextPost time.Time
 }
 
-// Handle sends an event's alerts as one message. Its error has Lambda retry.
+// Handle sends an event's alerts as one message. Lambda retries if it fails.
 func (f *Forwarder) Handle(ctx context.Context, event events.CloudwatchLogsEvent) error {
 	ctx = logging.WithIDs(ctx, logging.IDs{Request: logging.InvocationID(ctx)})
 	found := message{Stage: f.Stage}

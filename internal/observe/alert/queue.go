@@ -74,14 +74,16 @@ func (q *Queue) run(ctx context.Context) {
 			open = false
 		}
 	}
-	if unsent = q.withPending(unsent); len(unsent) > 0 {
+	unsent = q.withPending(unsent)
+	if len(unsent) > 0 {
 		if err := q.send(ctx, unsent); err != nil {
 			q.logLost(len(unsent), err.Error())
 		}
 	}
 }
 
-// deliver returns the alerts if the queue closes while they wait for a retry.
+// deliver sends alerts, with retries. If the queue closes while they wait for a
+// retry, it returns them for one last attempt.
 func (q *Queue) deliver(ctx context.Context, alerts []codegen.Alert) []codegen.Alert {
 	for attempt := 1; ; attempt++ {
 		err := q.send(ctx, alerts)

@@ -1,3 +1,6 @@
+// Package alert takes counter alerts to a DingTalk robot or a plain webhook:
+// through a [Queue] in a server, and on Lambda through the log and a
+// [Forwarder], which also tells of the workflows' parked tasks.
 package alert
 
 import (

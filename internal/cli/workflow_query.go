@@ -16,8 +16,8 @@ import (
 
 const defaultListLimit = 50
 
-// reading is a verb that turns its arguments and flags into a route's query.
-type reading struct {
+// queryVerb describes a verb that turns its arguments and flags into a route's query.
+type queryVerb struct {
 	use, short, example string
 	path                string
 	// arguments holds the parameter for each argument that use names.
@@ -32,20 +32,20 @@ type filter struct {
 	numbered []string
 }
 
-func (r reading) command() *cobra.Command {
-	command := &cobra.Command{Use: r.use, Short: r.short, Example: "  " + r.example}
-	for _, filter := range r.filters {
+func (q queryVerb) command() *cobra.Command {
+	command := &cobra.Command{Use: q.use, Short: q.short, Example: "  " + q.example}
+	for _, filter := range q.filters {
 		command.Flags().String(filter.flag, "", filter.usage)
 	}
 	return command
 }
 
-func (r reading) query(in *invocation) (url.Values, error) {
+func (q queryVerb) query(in *invocation) (url.Values, error) {
 	query := url.Values{}
 	for i, argument := range in.args {
-		query.Set(r.arguments[i], argument)
+		query.Set(q.arguments[i], argument)
 	}
-	for _, filter := range r.filters {
+	for _, filter := range q.filters {
 		value := in.command.Flag(filter.flag).Value.String()
 		if err := refuseEmpty(in.command, filter.flag); err != nil {
 			return nil, err
@@ -62,13 +62,13 @@ func (r reading) query(in *invocation) (url.Values, error) {
 	return query, nil
 }
 
-// showing is a verb that prints one thing.
-func (w workflow) showing(r reading, show func(*invocation, jsontext.Value) error) *cobra.Command {
-	return w.verb(r.command(), func(c workflowCall) error {
+// showVerb returns a verb that prints one thing.
+func (w workflow) showVerb(q queryVerb, show func(*invocation, jsontext.Value) error) *cobra.Command {
+	return w.verb(q.command(), func(c workflowCall) error {
 		var value jsontext.Value
-		query, err := r.query(c.invocation)
+		query, err := q.query(c.invocation)
 		if err == nil {
-			err = c.ask(r.path, query, nil, &value)
+			err = c.ask(q.path, query, nil, &value)
 		}
 		if err != nil {
 			return err
@@ -81,18 +81,18 @@ func showSettings(in *invocation, value jsontext.Value) error {
 	return printSettings(in.command.OutOrStdout(), value, in.output.json)
 }
 
-// listing is a verb that prints a table.
-func (w workflow) listing(r reading, columns ...column) *cobra.Command {
-	command := r.command()
+// listVerb returns a verb that prints a table.
+func (w workflow) listVerb(q queryVerb, columns ...column) *cobra.Command {
+	command := q.command()
 	limit := command.Flags().Int("limit", defaultListLimit, "print at most `N`, or all with 0")
 	return w.verb(command, func(c workflowCall) error {
-		query, err := r.query(c.invocation)
+		query, err := q.query(c.invocation)
 		if err != nil {
 			return err
 		} else if *limit < 0 {
 			return errors.New("--limit must not be negative; 0 means all")
 		}
-		list, more, err := c.readList(r.path, query, *limit)
+		list, more, err := c.readList(q.path, query, *limit)
 		if err != nil {
 			return err
 		}

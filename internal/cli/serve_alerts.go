@@ -16,8 +16,8 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// alertFlags have no flag for the URL itself, which holds a token that the
-// process list would show.
+// alertFlags say where alerts go. No flag takes the URL itself, since it holds a
+// token that the process list would show.
 type alertFlags struct{ file string }
 
 func (f *alertFlags) addTo(command *cobra.Command) {

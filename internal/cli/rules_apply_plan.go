@@ -43,7 +43,8 @@ func (in *invocation) planApply(entries []*rulefile.Entry) (steps []*applyStep, 
 	for _, rule := range rules {
 		current[strings.ToUpper(rule.RuleCode)] = rule
 	}
-	// A preview sees only saved rules, so the files' rules meet each other here.
+	// The service's preview checks a rule only against saved rules. To check the
+	// files' rules against each other, create them all in memory.
 	together, err := newScratchGenerator()
 	if err != nil {
 		return nil, err
@@ -95,12 +96,14 @@ func draftStep(ctx context.Context, entry *rulefile.Entry, current codegen.Rule)
 	if wanted.TimeZone == "" {
 		step.rule.TimeZone = current.TimeZone
 	}
-	if step.rule.ID, step.rule.Version = current.ID, current.Version; current.ID == 0 {
+	step.rule.ID, step.rule.Version = current.ID, current.Version
+	if current.ID == 0 {
 		return step, nil
 	}
 
 	step.Action, step.rule.RuleCode = actionNone, current.RuleCode
-	if step.Changes, err = rulefile.Diff(current, step.rule); err != nil || len(step.Changes) == 0 {
+	step.Changes, err = rulefile.Diff(current, step.rule)
+	if err != nil || len(step.Changes) == 0 {
 		return step, err
 	}
 	step.Action = actionUpdate
@@ -127,9 +130,11 @@ func asStored(ctx context.Context, rule codegen.Rule) (codegen.Rule, error) {
 func (in *invocation) previewStep(step *applyStep) error {
 	preview, err := in.service.PreviewRule(in.ctx, step.rule, codegen.Request{})
 	step.NextCode = preview.Code
-	// These come after the proof: the rule can be saved, but has no code to show now.
+	// The service reports these errors only once the rule has passed its checks. The
+	// rule can be saved, but has no next code to show.
 	needsFields := errors.Is(err, codegen.ErrBadRequest) && strings.HasPrefix(err.Error(), "bizParams.")
-	if needsFields || errors.Is(err, codegen.ErrExhausted) || errors.Is(err, codegen.ErrPeriodClosed) || errors.Is(err, codegen.ErrCodeTooLong) {
+	ranOut := errors.Is(err, codegen.ErrExhausted) || errors.Is(err, codegen.ErrCodeTooLong)
+	if needsFields || ranOut || errors.Is(err, codegen.ErrPeriodClosed) {
 		return nil
 	}
 	return err

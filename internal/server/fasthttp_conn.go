@@ -10,27 +10,31 @@ import (
 )
 
 const (
-	// watchAfter spares all but slow requests the cost of watching their connection.
+	// watchAfter is how long a request runs before we watch for a hang-up, so that
+	// fast requests do not pay for the watch.
 	watchAfter = 20 * time.Millisecond
 	// lingerTime lets a client read a refusal before the reset that unread input causes.
 	lingerTime = 500 * time.Millisecond
 )
 
-// conn does for a connection what net/http does and fasthttp does not.
+// conn adds what net/http has and fasthttp lacks: a context that ends on a hang-up,
+// a timeout for each write, and a lingering close.
 type conn struct {
 	net.Conn
 	// ctx ends when the caller hangs up, so that their waiting request takes no number.
 	ctx    context.Context
 	cancel context.CancelFunc
-	// forget takes the connection off those that the listener's dropAll closes.
+	// forget stops the listener's dropAll from closing this connection.
 	forget func() bool
 
-	hasSpoken     bool
+	// hasRead is set once the caller has sent a byte.
+	hasRead bool
+	// mayHaveUnread is set if the caller may have sent input that was never read.
 	mayHaveUnread atomic.Bool
 
 	watch   *time.Timer
 	watched chan struct{}
-	// readAhead is the start of the next request, if the watch came upon it.
+	// readAhead is the start of the next request, if awaitHangUp happened to read it.
 	readAhead []byte
 }
 
@@ -48,7 +52,7 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		return n, nil
 	}
 	n, err = c.Conn.Read(p)
-	c.hasSpoken = c.hasSpoken || n > 0
+	c.hasRead = c.hasRead || n > 0
 	return n, err
 }
 

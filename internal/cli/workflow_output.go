@@ -13,7 +13,8 @@ import (
 // object is a reply's JSON object. Its members stay encoded, so no number loses a digit.
 type object map[string]jsontext.Value
 
-// decoded is zero for a value that is absent, or of a shape that a newer service has changed.
+// decoded returns a value as a T. It returns zero if the value is absent or has another
+// type, so that a newer service's reply can still be shown.
 func decoded[T any](value jsontext.Value) (result T) {
 	_ = json.Unmarshal(value, &result)
 	return result

@@ -17,7 +17,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen/dynamostore"
 )
 
-// Handler serves one right on the function's table.
+// Handler serves the routes and actions of one right, from the function's DynamoDB table.
 func Handler(log *slog.Logger, right api.Right) (*gateway.Handler, error) {
 	for _, name := range []string{envname.Table, envname.TimeZone, awsRegion, awsKeyID, awsSecretKey} {
 		if os.Getenv(name) == "" {
@@ -26,7 +26,8 @@ func Handler(log *slog.Logger, right api.Right) (*gateway.Handler, error) {
 	}
 	store := dynamostore.New(dynamodb.New(clientOptions()), os.Getenv(envname.Table))
 	options := codegen.Options{TimeZone: os.Getenv(envname.TimeZone), Logger: log}
-	// An alert is raised only once, so only where the log has a subscriber.
+	// Each alert is raised only once, and only the generate function's log is forwarded
+	// to the webhook. An alert raised by another function would be lost.
 	if right == api.RightGenerate {
 		options.OnAlert = alertlog.LogAndCount(log, metrics.NewFormat(os.Getenv(envname.Stage)))
 	}

@@ -1,6 +1,3 @@
-// Package alert takes counter alerts to a DingTalk robot or a plain webhook:
-// through a [Queue] in a server, and on Lambda through the log and a
-// [Forwarder], which also tells of the workflows' parked tasks.
 package alert
 
 import (
@@ -22,7 +19,7 @@ const (
 	ParkedFilterPattern = `{ $.parked.taskId = "*" }`
 )
 
-// parkedTask is task.Alert, whose package would bring the workflows into the command.
+// parkedTask mirrors task.Alert. Importing that would link the workflows into the command.
 type parkedTask struct {
 	Workflow string        `json:"workflow"`
 	Tenant   string        `json:"tenant"`
@@ -31,7 +28,8 @@ type parkedTask struct {
 	Reason   string        `json:"reason"`
 }
 
-// addLines passes over other lines, such as the subscription's health check.
+// addLines adds an event's alerts and parked tasks to the message. It skips other
+// lines, such as the subscription's health check.
 func (m *message) addLines(event events.CloudwatchLogsEvent) error {
 	data, err := event.AWSLogs.Parse()
 	if err != nil {

@@ -8,8 +8,9 @@ import (
 	"github.com/valyala/fasthttp/fasthttpadaptor"
 )
 
-// servePage gives the page r, and not the adaptor's own request: a download
-// outlives that one's memory, and its context ends as soon as a drain begins.
+// servePage runs a net/http handler on fasthttp. It passes r in place of the
+// adaptor's own request, whose memory is reused while a download is still running,
+// and whose context ends as soon as shutdown begins.
 func servePage(exchange *fasthttp.RequestCtx, page http.Handler, r *http.Request) {
 	// No page reads a body, and the adaptor would hold one of any size in memory.
 	exchange.Request.ResetBody()

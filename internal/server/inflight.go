@@ -13,8 +13,8 @@ const MaxInFlight = 2048
 
 var errOverloaded = codegen.ErrUnavailable.Errorf("too many requests are under way, so this one was not started; retry after a pause")
 
-// serveUnlessFull takes a request that has been read whole, so that slow
-// clients cannot use up the places.
+// serveUnlessFull serves a request unless [MaxInFlight] are under way. Call it only
+// once the body has been read, so that slow uploads do not count toward the limit.
 func (h *Handler) serveUnlessFull(ctx context.Context, request api.Request) api.Response {
 	defer h.inFlight.Add(-1)
 	if h.inFlight.Add(1) > MaxInFlight {

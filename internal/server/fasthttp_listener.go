@@ -36,7 +36,7 @@ func (l *connListener) Accept() (net.Conn, error) {
 	return newConn(l.serving, accepted), nil
 }
 
-// retryAccept passes for a timeout, the only error after which fasthttp accepts
+// retryAccept looks like a timeout, the only error after which fasthttp accepts
 // again. Otherwise, running out of file descriptors would stop the server.
 type retryAccept struct{ error }
 

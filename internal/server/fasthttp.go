@@ -48,7 +48,8 @@ func ServeAPI(ctx context.Context, listener net.Listener, handler *Handler, log 
 	})
 }
 
-// fastLogger omits what callers got wrong, where fasthttp quotes their headers, and so the token.
+// fastLogger drops fasthttp's messages about malformed requests. They quote the
+// headers, which may hold the token.
 type fastLogger struct{ log *slog.Logger }
 
 func (l fastLogger) Printf(format string, args ...any) {
@@ -126,8 +127,9 @@ var (
 // refuseUnreadable answers a request that did not get as far as the Handler.
 func refuseUnreadable(exchange *fasthttp.RequestCtx, err error) {
 	c := exchange.Conn().(*conn)
-	if !c.hasSpoken {
-		// A browser connects ahead of need, and would take a reply for its next request's.
+	if !c.hasRead {
+		// A browser opens connections before it needs them. If we sent an error now,
+		// it would read that as the reply to its first request.
 		_ = c.Close()
 		return
 	}

@@ -22,7 +22,7 @@ version, a rule that has changed since is refused. It is safe to repeat.`,
 		Example: "  codegen rules apply rules.yaml --dry-run\n  codegen rules apply rules.yaml",
 	}
 	dryRun := command.Flags().Bool("dry-run", false, "check the files and show the changes, but save nothing")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		entries, unread := in.parseFiles(rulefile.Read, in.args...)
 		steps, refused := in.planApply(entries)
 		if err := errors.Join(unread, refused); err != nil {

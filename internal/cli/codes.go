@@ -30,7 +30,7 @@ func newGenerateCommand() *cobra.Command {
 	flags.addTo(command)
 	countText := command.Flags().StringP("count", "n", "1", "issue `N` codes, up to 10,000: all of them or none")
 	key := command.Flags().StringP("key", "k", "", "the idempotency `KEY`: a name for the document, such as its id")
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		if err := refuseEmpty(command, "key", "date"); err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func newGenerateCommand() *cobra.Command {
 }
 
 func newLookupCommand() *cobra.Command {
-	return calling(&cobra.Command{
+	return serviceVerb(&cobra.Command{
 		Use:     "lookup RULE KEY",
 		Short:   "Show the codes of an idempotency key, taking no number",
 		Long:    "Show the codes of an idempotency key, taking no number. Exits with 2 if it has none.",
@@ -82,7 +82,7 @@ func (in *invocation) printBatch(batch codegen.Batch) error {
 	return in.printCodes(batch.Codes...)
 }
 
-// printCodes makes no table, which would trim a code that ends in a space.
+// printCodes prints one code a line. It uses no table, which would trim a code's trailing space.
 func (in *invocation) printCodes(codes ...string) error {
 	var lines strings.Builder
 	for _, code := range codes {
@@ -100,7 +100,7 @@ func newPreviewCommand() *cobra.Command {
 		Example: "  codegen preview INVOICE --date 2027-01-01",
 	}
 	flags.addTo(command)
-	return calling(command, func(in *invocation) error {
+	return serviceVerb(command, func(in *invocation) error {
 		request, err := flags.request(in.arg(0))
 		if err != nil {
 			return err
@@ -117,7 +117,7 @@ func newPreviewCommand() *cobra.Command {
 }
 
 func newParseCommand() *cobra.Command {
-	return calling(&cobra.Command{
+	return serviceVerb(&cobra.Command{
 		Use:   "parse RULE CODE",
 		Short: "Check a code, and take it apart",
 		Long: `Check that the rule can print a code, and take it apart. Exits with 2 if it cannot.
