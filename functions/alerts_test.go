@@ -36,7 +36,8 @@ func testAlerts(t *testing.T, rule apitest.Rule, generate *runtimeAPI) {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	mux.HandleFunc("POST /{$}", func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); r.Header.Get("X-Amz-Target") != "secretsmanager.GetSecretValue" || !bytes.Contains(body, []byte(arn)) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Header.Get("X-Amz-Target") != "secretsmanager.GetSecretValue" || !bytes.Contains(body, []byte(arn)) {
 			t.Errorf("Secrets Manager got %v %s", r.Header, body)
 		}
 		fmt.Fprintf(w, `{"SecretString":%q}`, `{"url":"`+server.URL+`/robot/send?access_token=t0ken","secret":"SEC1"}`)
@@ -63,12 +64,15 @@ func testAlerts(t *testing.T, rule apitest.Rule, generate *runtimeAPI) {
 	if _, err := forwarder.Invoke(t.Context(), event); err != nil {
 		t.Errorf("the retry: %v", err)
 	}
-	message := fmt.Sprintf(`codegen prod: counter alerts\nEXHAUSTED: rule \"%s\", period GLOBAL: 9 of 9 numbers used\nWARNING`, rule.Code)
+	message := fmt.Sprintf(`codegen prod: counter alerts\n`+
+		`EXHAUSTED: rule \"%s\", period GLOBAL: 9 of 9 numbers used\nWARNING`, rule.Code)
 	if got := posts.String(); strings.Count(got, "\n") != 2 || strings.Count(got, message) != 2 {
 		t.Errorf("the robot got %s, want twice %s", got, message)
 	}
 	forwarder.log.Await(t, "130101")
-	if got := forwarder.log.Metrics(t, "prod"); !maps.Equal(got, map[string]int{"FailedAlertDeliveries": 1}) || strings.Contains(forwarder.log.String(), "t0ken") {
+	got := forwarder.log.Metrics(t, "prod")
+	if !maps.Equal(got, map[string]int{"FailedAlertDeliveries": 1}) ||
+		strings.Contains(forwarder.log.String(), "t0ken") {
 		t.Errorf("want one failure, and no token, in:\n%s", &forwarder.log)
 	}
 }

@@ -17,7 +17,11 @@ func through(transport gatewaytest.Transport) apitest.Target {
 
 func TestBinaries(t *testing.T) {
 	endpoint, table := dynamotest.NewTable(t)
-	env := []string{"AWS_ENDPOINT_URL_DYNAMODB=" + endpoint, "CODEGEN_TABLE=" + table, "CODEGEN_TIME_ZONE=Asia/Shanghai"}
+	env := []string{
+		"AWS_ENDPOINT_URL_DYNAMODB=" + endpoint,
+		"CODEGEN_TABLE=" + table,
+		"CODEGEN_TIME_ZONE=Asia/Shanghai",
+	}
 	generateBinary := apitest.Build(t, "./generate")
 	generate := startFunction(t, generateBinary, env...)
 	rules := startFunction(t, apitest.Build(t, "./rules"), env...)
@@ -33,7 +37,8 @@ func TestBinaries(t *testing.T) {
 	})
 
 	t.Run("NewRulesGetTheTimeZone", func(t *testing.T) {
-		rule := apitest.Data[map[string]any](t, target.Do(t, apitest.GetRule+"?ruleCode="+target.NewRule(t, 4).Code, ""))
+		reply := target.Do(t, apitest.GetRule+"?ruleCode="+target.NewRule(t, 4).Code, "")
+		rule := apitest.Data[map[string]any](t, reply)
 		if rule["timeZone"] != "Asia/Shanghai" {
 			t.Errorf("got %v", rule)
 		}
@@ -45,31 +50,36 @@ func TestBinaries(t *testing.T) {
 			`{"ruleCode":"A","bizDate":"private"}`: "BAD_REQUEST",
 			`{"ruleCode":"MISSING"}`:               "CODE_RULE_NOT_EXISTS",
 		} {
-			if _, err := direct.Invoke(t.Context(), []byte(payload)); err == nil || !strings.Contains(err.Error(), `"errorType":"`+want+`"`) {
+			_, err := direct.Invoke(t.Context(), []byte(payload))
+			if err == nil || !strings.Contains(err.Error(), `"errorType":"`+want+`"`) {
 				t.Errorf("%s: got %v, want %s", payload, err, want)
 			}
 		}
 		_, _ = direct.Invoke(t.Context(), []byte(`{"ruleCode":"LAST"}`))
 		direct.log.Await(t, "LAST")
-		if lines := direct.log.Lines(t, "request"); len(lines) != 3 || strings.Contains(direct.log.String(), "private") {
+		lines := direct.log.Lines(t, "request")
+		if len(lines) != 3 || strings.Contains(direct.log.String(), "private") {
 			t.Errorf("want three requests, and none of their messages, in:\n%s", &direct.log)
 		}
 	})
 
 	t.Run("IdentitySettingsAreRead", func(t *testing.T) {
 		bound := startFunction(t, generateBinary,
-			append(env, "CODEGEN_TENANT_CLAIM=org", `CODEGEN_ROLE_TENANTS={"arn:aws:iam::123456789012:role/Acme":"acme"}`)...)
+			append(env, "CODEGEN_TENANT_CLAIM=org",
+				`CODEGEN_ROLE_TENANTS={"arn:aws:iam::123456789012:role/Acme":"acme"}`)...)
 		for mention, identity := range map[string]*gatewaytest.Identity{
 			"org":       gatewaytest.JWT(map[string]string{"sub": "ann"}),
 			"tenant-id": gatewaytest.IAM("arn:aws:sts::123456789012:assumed-role/Acme/s"),
 		} {
 			caller := through(gatewaytest.Transport{Stage: "prod", Generate: bound, Identity: identity})
-			caller.Do(t, apitest.Generate, `{"ruleCode":"A"}`, "tenant-id: globex").WantError(t, 403, codegen.ErrForbidden, mention)
+			caller.Do(t, apitest.Generate, `{"ruleCode":"A"}`, "tenant-id: globex").
+				WantError(t, 403, codegen.ErrForbidden, mention)
 		}
 	})
 
 	t.Run("AlertsReachTheWebhook", func(t *testing.T) {
-		testAlerts(t, target.NewRule(t, 1, apitest.Strict), startFunction(t, generateBinary, append(env, "CODEGEN_STAGE=prod")...))
+		generate := startFunction(t, generateBinary, append(env, "CODEGEN_STAGE=prod")...)
+		testAlerts(t, target.NewRule(t, 1, apitest.Strict), generate)
 	})
 
 	t.Run("MissingSettingIsNamed", func(t *testing.T) {

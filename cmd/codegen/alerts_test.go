@@ -85,7 +85,8 @@ func testStalledWebhookDelaysNoCaller(t *testing.T, p program) {
 	s.take(t, rule, 9, 9)
 
 	s.stop(t)
-	if dropped := s.log.Lines(t, "alerts dropped"); len(dropped) != 1 || dropped[0]["count"] != 2.0 || strings.Contains(s.log.String(), "t0ken") {
+	dropped := s.log.Lines(t, "alerts dropped")
+	if len(dropped) != 1 || dropped[0]["count"] != 2.0 || strings.Contains(s.log.String(), "t0ken") {
 		t.Errorf("want two alerts dropped, and no token, in:\n%s", s.log)
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 // incident is a store that went on serving after its backup, and the restore of that backup.
 type incident struct {
-	*books
+	*receipts
 	// The flags that name each store, and the old one to recover.
 	old, restored, from []string
 
@@ -27,9 +27,13 @@ type incident struct {
 }
 
 func (i *incident) unfold(t *testing.T, p program, backUp func(*service)) {
-	i.books = &books{t: t, issued: map[string]bool{}, answers: map[order][]string{}}
+	i.receipts = &receipts{t: t, issued: map[string]bool{}, answers: map[order][]string{}}
 	s := p.serve(t, i.old...)
-	i.rules = []apitest.Rule{s.NewRule(t, digits, apitest.Strict), s.NewRule(t, digits, apitest.Strict), s.NewRule(t, digits)}
+	i.rules = []apitest.Rule{
+		s.NewRule(t, digits, apitest.Strict),
+		s.NewRule(t, digits, apitest.Strict),
+		s.NewRule(t, digits),
+	}
 	i.idleAtBackup = s.NewRule(t, 8, apitest.Strict)
 	i.traffic(s, 120)
 	i.keyedBeforeBackup = slices.Collect(maps.Keys(i.answers))
@@ -43,7 +47,7 @@ func (i *incident) unfold(t *testing.T, p program, backUp func(*service)) {
 	s.kill()
 }
 
-// traffic places new orders. The books fail the test if a code repeats.
+// traffic places new orders. The receipts fail the test if a code repeats.
 func (i *incident) traffic(s *service, orders int) {
 	random := rand.New(rand.NewPCG(*seed, i.streams.Add(1)))
 	for range orders {
@@ -81,7 +85,8 @@ func (i *incident) expectRefusal(t *testing.T, p program) {
 	for _, rule := range append(slices.Clone(i.rules), i.idleAtBackup) {
 		s.Do(t, apitest.Generate, rule.Request()).WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
 	}
-	s.Do(t, apitest.CreateRule, `{"ruleCode":"NEW","ruleName":"New","segments":[{"type":"PREFIX","value":"N"},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":4}]}`).
+	s.Do(t, apitest.CreateRule, `{"ruleCode":"NEW","ruleName":"New","segments":[`+
+		`{"type":"PREFIX","value":"N"},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":4}]}`).
 		WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
 	if rules := apitest.Data[[]any](t, s.Do(t, apitest.ListRules, "")); len(rules) != 4 {
 		t.Errorf("the restored store lists %d rules, want 4", len(rules))

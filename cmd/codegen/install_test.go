@@ -42,15 +42,25 @@ func newWorkshop(t *testing.T, checkout string) workshop {
 	w.run(t, "go", "-C", checkout, "mod", "download")
 	repository := w.path("codegen.git")
 	w.env = []string{
-		"GOPROXY=file://" + w.run(t, "go", "env", "GOMODCACHE") + "/cache/download", "GONOPROXY=" + modulePath, "GOSUMDB=off",
-		"GOMODCACHE=" + w.path("modules"), "GOBIN=" + w.path("bin"), "GOFLAGS=-modcacherw -trimpath", "GOWORK=off", "CGO_ENABLED=0",
+		"GOPROXY=file://" + w.run(t, "go", "env", "GOMODCACHE") + "/cache/download",
+		"GONOPROXY=" + modulePath,
+		"GOSUMDB=off",
+		"GOMODCACHE=" + w.path("modules"),
+		"GOBIN=" + w.path("bin"),
+		"GOFLAGS=-modcacherw -trimpath",
+		"GOWORK=off",
+		"CGO_ENABLED=0",
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + modulePath,
 		"CODEGEN_TOKEN=", "CODEGEN_TENANT=",
 	}
 	w.run(t, "git", "init", "--quiet", "--bare", repository)
 	for _, args := range [][]string{{"add", "."}, {"commit", "--quiet", "--message", "Release"}, {"tag", release}} {
-		w.run(t, "git", append([]string{"-C", checkout, "--git-dir", repository, "--work-tree", ".", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"}, args...)...)
+		options := []string{
+			"-C", checkout, "--git-dir", repository, "--work-tree", ".",
+			"-c", "user.name=Test", "-c", "user.email=test@example.invalid",
+		}
+		w.run(t, "git", append(options, args...)...)
 	}
 	return w
 }
@@ -61,7 +71,8 @@ func (w workshop) wantWorkingCommand(t *testing.T, binary string) {
 		t.Errorf("got %q, want the version %s", got, release)
 	}
 	s := program{binary: binary}.serve(t, "--data", t.TempDir(), "--samples")
-	if got := w.run(t, binary, "generate", "ORDER_CODE", "--date", "2026-07-15", "--endpoint", s.URL); got != "ORD202607150001" {
+	got := w.run(t, binary, "generate", "ORDER_CODE", "--date", "2026-07-15", "--endpoint", s.URL)
+	if got != "ORD202607150001" {
 		t.Errorf("generated %q", got)
 	}
 }
@@ -93,7 +104,8 @@ func TestInstall(t *testing.T) {
 		}
 		app.run(t, "go", "mod", "init", "example.invalid/app")
 		app.run(t, "go", "get", modulePath+"@"+release)
-		if got := app.run(t, "go", "run", "-mod=mod", "."); !regexp.MustCompile(`^ORD\d{8}0001 <nil>$`).MatchString(got) {
+		got := app.run(t, "go", "run", "-mod=mod", ".")
+		if !regexp.MustCompile(`^ORD\d{8}0001 <nil>$`).MatchString(got) {
 			t.Errorf("the README's example gave %q", got)
 		}
 	})

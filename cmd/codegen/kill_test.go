@@ -28,8 +28,8 @@ type order struct {
 	count int
 }
 
-// books records what callers received, over all lives of the server.
-type books struct {
+// receipts records what callers received, over all lives of the server.
+type receipts struct {
 	t  *testing.T
 	mu sync.Mutex
 	// issued holds every code, and answers the first reply for each key.
@@ -49,20 +49,20 @@ func testKill(t *testing.T, p program) {
 	// Only a rule whose every call has a key can show that it has no gap.
 	gapless := s.NewRule(t, digits, apitest.Strict)
 	rules := []apitest.Rule{gapless, s.NewRule(t, digits, apitest.Strict), s.NewRule(t, digits)}
-	b := &books{t: t, issued: map[string]bool{}, answers: map[order][]string{}}
+	r := &receipts{t: t, issued: map[string]bool{}, answers: map[order][]string{}}
 
 	for range kills {
 		answered := make(chan struct{}, 1<<16)
-		retries := b.retries
-		b.retries = nil
+		retries := r.retries
+		r.retries = nil
 		var load sync.WaitGroup
 		for caller := range callers {
 			own := rand.New(rand.NewPCG(random.Uint64(), 0))
 			load.Go(func() {
 				for i := caller; i < len(retries); i += callers {
-					b.place(s, retries[i])
+					r.place(s, retries[i])
 				}
-				for b.place(s, randomOrder(own, rules)) {
+				for r.place(s, randomOrder(own, rules)) {
 					answered <- struct{}{}
 				}
 			})
@@ -80,9 +80,9 @@ func testKill(t *testing.T, p program) {
 		s = p.serve(t, "--data", data)
 	}
 
-	b.settle(s, gapless)
-	t.Logf("%d codes, %d keys, %d keyed calls cut off", len(b.issued), len(b.answers), b.cutOff)
-	if len(b.issued) < kills || b.cutOff < kills {
+	r.settle(s, gapless)
+	t.Logf("%d codes, %d keys, %d keyed calls cut off", len(r.issued), len(r.answers), r.cutOff)
+	if len(r.issued) < kills || r.cutOff < kills {
 		t.Error("the kills did not come under load")
 	}
 }
@@ -99,30 +99,30 @@ func randomOrder(random *rand.Rand, rules []apitest.Rule) order {
 	return o
 }
 
-// place sends an order, checks the reply against the books, and reports
+// place sends an order, checks the reply against the receipts, and reports
 // whether there was one.
-func (b *books) place(s *service, o order) bool {
+func (r *receipts) place(s *service, o order) bool {
 	route, body := apitest.Generate, o.rule.Request()
 	if o.count > 1 {
 		route, body = apitest.Batch, o.rule.Request(fmt.Sprintf(`"count":%d`, o.count))
 	}
-	reply, err := s.Send(b.t.Context(), route, body, "Idempotency-Key: "+o.key)
+	reply, err := s.Send(r.t.Context(), route, body, "Idempotency-Key: "+o.key)
 
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if err != nil {
 		if o.key != "" {
-			b.retries = append(b.retries, o)
-			b.cutOff++
+			r.retries = append(r.retries, o)
+			r.cutOff++
 		}
 		return false
 	}
 	codes := codesIn(reply, o.count)
 	if len(codes) != o.count {
-		b.t.Errorf("%+v got %d %s", o, reply.Status, reply.Body)
+		r.t.Errorf("%+v got %d %s", o, reply.Status, reply.Body)
 		return false
 	}
-	b.record(o, codes)
+	r.record(o, codes)
 	return true
 }
 
@@ -141,51 +141,51 @@ func codesIn(reply apitest.Reply, count int) []string {
 	return batch.Data.Codes
 }
 
-func (b *books) record(o order, codes []string) {
-	if first, replayed := b.answers[o]; replayed {
+func (r *receipts) record(o order, codes []string) {
+	if first, replayed := r.answers[o]; replayed {
 		if !slices.Equal(codes, first) {
-			b.t.Errorf("%+v got %v, but at first %v", o, codes, first)
+			r.t.Errorf("%+v got %v, but at first %v", o, codes, first)
 		}
 		return
 	}
 	for _, code := range codes {
-		if b.issued[code] {
-			b.t.Errorf("%s was issued twice", code)
+		if r.issued[code] {
+			r.t.Errorf("%s was issued twice", code)
 		}
-		b.issued[code] = true
+		r.issued[code] = true
 	}
 	if o.key != "" {
-		b.answers[o] = codes
-		if len(b.answers)%4 == 0 {
-			b.retries = append(b.retries, o)
+		r.answers[o] = codes
+		if len(r.answers)%4 == 0 {
+			r.retries = append(r.retries, o)
 		}
 	}
 }
 
 // settle sends every key once more, and checks that the gapless rule has given
 // exactly 1 to N.
-func (b *books) settle(s *service, gapless apitest.Rule) {
-	orders := b.retries
-	for o := range b.answers {
+func (r *receipts) settle(s *service, gapless apitest.Rule) {
+	orders := r.retries
+	for o := range r.answers {
 		orders = append(orders, o)
 	}
 	for _, o := range orders {
-		if !b.place(s, o) {
-			b.t.Fatalf("%+v got no answer", o)
+		if !r.place(s, o) {
+			r.t.Fatalf("%+v got no answer", o)
 		}
 	}
 
 	total := 0
-	for o, codes := range b.answers {
+	for o, codes := range r.answers {
 		if o.rule == gapless {
 			total += len(codes)
 		}
 	}
 	code := func(n int) string { return fmt.Sprintf("%s%0*d", gapless.Code, digits, n) }
 	for n := 1; n <= total; n++ {
-		if !b.issued[code(n)] {
-			b.t.Fatalf("no caller received %s, of %d", code(n), total)
+		if !r.issued[code(n)] {
+			r.t.Fatalf("no caller received %s, of %d", code(n), total)
 		}
 	}
-	s.Do(b.t, apitest.Generate, gapless.Request()).WantText(b.t, code(total+1))
+	s.Do(r.t, apitest.Generate, gapless.Request()).WantText(r.t, code(total+1))
 }

@@ -41,7 +41,8 @@ func testBackupWhenStopped(t *testing.T, p program) {
 	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
 		t.Errorf("got %v, %v, want a file of mode 0600", info, err)
 	}
-	p.serve(t, "--data", restored).Do(t, apitest.Generate, rule.Request()).WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
+	p.serve(t, "--data", restored).Do(t, apitest.Generate, rule.Request()).
+		WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
 	p.serve(t, "--data", data).Do(t, apitest.Generate, rule.Request()).WantText(t, rule.Code+"0002")
 }
 
@@ -61,8 +62,11 @@ func testBackupRefusals(t *testing.T, p program) {
 	p.fails(t, "point-in-time recovery", "backup", file, "--table", table)
 
 	whole := s.Do(t, "GET /backup", "", "Authorization: Bearer s3cret").Body
-	for mention, body := range map[string]string{"cut short": whole[:len(whole)-1], "not a backup": "<html>Sign in</html>"} {
-		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }))
+	bodies := map[string]string{"cut short": whole[:len(whole)-1], "not a backup": "<html>Sign in</html>"}
+	for mention, body := range bodies {
+		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, body)
+		}))
 		p.fails(t, mention, "backup", file, "--endpoint", proxy.URL)
 		proxy.Close()
 	}
@@ -86,9 +90,12 @@ func testRecoverRefusals(t *testing.T, p program) {
 	p.fails(t, "holds the store", "recover", "--data", restored, "--from-data", filepath.Join(empty, "absent"))
 	expectFiles(t, empty, 0)
 	endpoint := dynamotest.Endpoint(t)
-	p.fails(t, "does not exist", "recover", "--table", dynamotest.TableName(t, endpoint), "--dynamodb-endpoint", endpoint, "--margin", "5")
+	p.fails(t, "does not exist",
+		"recover", "--table", dynamotest.TableName(t, endpoint), "--dynamodb-endpoint", endpoint, "--margin", "5")
 
 	p.fails(t, "BAD_REQUEST", "recover", "--data", restored, "--from-data", stranger)
-	p.serve(t, "--data", stranger).Do(t, apitest.Generate, strangersRule.Request()).WantText(t, strangersRule.Code+"0002")
-	p.serve(t, "--data", restored).Do(t, apitest.Generate, rule.Request()).WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
+	p.serve(t, "--data", stranger).Do(t, apitest.Generate, strangersRule.Request()).
+		WantText(t, strangersRule.Code+"0002")
+	p.serve(t, "--data", restored).Do(t, apitest.Generate, rule.Request()).
+		WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
 }

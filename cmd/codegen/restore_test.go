@@ -31,7 +31,11 @@ func TestRestore(t *testing.T) {
 
 func restoreFile(t *testing.T, p program) *incident {
 	old, restored := t.TempDir(), t.TempDir()
-	i := &incident{old: []string{"--data", old}, restored: []string{"--data", restored}, from: []string{"--from-data", old}}
+	i := &incident{
+		old:      []string{"--data", old},
+		restored: []string{"--data", restored},
+		from:     []string{"--from-data", old},
+	}
 	i.unfold(t, p, func(s *service) {
 		backup := filepath.Join(t.TempDir(), "nightly.db")
 		i.underLoad(s, func() { p.succeeds(t, backup, "backup", backup, "--endpoint", s.URL) })
@@ -59,7 +63,8 @@ func restoreTable(t *testing.T, p program) *incident {
 				t.Fatal(err)
 			}
 			for _, item := range page.Items {
-				if _, err := client.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &restored, Item: item}); err != nil {
+				_, err := client.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &restored, Item: item})
+				if err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -80,7 +80,11 @@ func testSamples(t *testing.T, p program) {
 	if got != "ORD"+before+"0001" && got != "ORD"+after+"0001" {
 		t.Errorf("the curl line gives %s, want ORD%s0001", got, after)
 	}
-	for code, want := range map[string]string{"INBOUND_CODE": "CK202607150001", "DAILY_SERIAL": "TS2026071500001", "GLOBAL_SERIAL": "X0001"} {
+	for code, want := range map[string]string{
+		"INBOUND_CODE":  "CK202607150001",
+		"DAILY_SERIAL":  "TS2026071500001",
+		"GLOBAL_SERIAL": "X0001",
+	} {
 		s.Do(t, apitest.Generate, apitest.Rule{Code: code}.Request(`"bizDate":"2026-07-15"`)).WantText(t, want)
 	}
 
@@ -113,7 +117,8 @@ func testToken(t *testing.T, p program) {
 		const request = `{"ruleCode":"GLOBAL_SERIAL"}`
 		s.Do(t, apitest.Generate, request).WantError(t, 401, codegen.ErrUnauthorized)
 		s.Do(t, apitest.Generate, request, "Authorization: Bearer s3cret").WantText(t, "X0001")
-		if printed := s.banner + s.line(t) + s.line(t); strings.Contains(printed, "s3cret") || !strings.Contains(printed, "Bearer $CODEGEN_TOKEN") {
+		printed := s.banner + s.line(t) + s.line(t)
+		if strings.Contains(printed, "s3cret") || !strings.Contains(printed, "Bearer $CODEGEN_TOKEN") {
 			t.Errorf("%q should ask for the token without showing it", printed)
 		}
 	}
@@ -130,7 +135,8 @@ func testBadFlags(t *testing.T, p program) {
 	p.refuses(t, "--token-file", "--data", file, "--token-file", file+".missing")
 	p.refuses(t, "exclude each other", "--data", file, "--token", "a", "--token-file", file)
 	p.refuses(t, "needs --table", "--data", file, "--dynamodb-endpoint", dynamotest.Endpoint(t))
-	p.refuses(t, "exclude each other", "--data", file, "--table", "codes", "--dynamodb-endpoint", dynamotest.Endpoint(t))
+	p.refuses(t, "exclude each other",
+		"--data", file, "--table", "codes", "--dynamodb-endpoint", dynamotest.Endpoint(t))
 	p.refuses(t, "--time-zone", "--data", file, "--time-zone", "Beijing")
 	p.refuses(t, "--time-zone", "--data", file, "--time-zone", "Local")
 	p.refuses(t, "--time-zone", "--data", file, "--time-zone", "posix/UTC")
@@ -161,7 +167,8 @@ func testDrain(t *testing.T, p program) {
 		replies := bufio.NewReader(conn)
 
 		// The server says 100 Continue once the handler is waiting for the body.
-		fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", apitest.Generate, len(rule.Request()))
+		fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+			apitest.Generate, len(rule.Request()))
 		wantReply(t, replies, 100, "")
 		if err := s.process.Process.Signal(signal); err != nil {
 			t.Fatal(err)

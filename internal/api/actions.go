@@ -51,7 +51,8 @@ func (a *API) Invoke(ctx context.Context, payload []byte) Response {
 	// An empty key usually means that a workflow's variable was not set. Treating it
 	// as absent would take a new number at each retry.
 	if head.IdempotencyKey != nil && *head.IdempotencyKey == "" {
-		return Failure(codegen.ErrBadRequest.Errorf("idempotencyKey is empty; give the document's id, or leave the field out"))
+		return Failure(codegen.ErrBadRequest.Errorf(
+			"idempotencyKey is empty; give the document's id, or leave the field out"))
 	}
 	return a.answer(ctx, action, &Request{Caller: directCaller, Tenant: head.TenantID, Body: payload})
 }

@@ -49,7 +49,9 @@ func New(generator *codegen.Generator, log *slog.Logger, rights ...Right) *API {
 		}
 	}
 	byPath[OpenAPIAlias] = byPath[wire.OpenAPIPath]
-	allowed := slices.DeleteFunc(slices.Clone(actions), func(action Route) bool { return !slices.Contains(rights, action.Right) })
+	allowed := slices.DeleteFunc(slices.Clone(actions), func(action Route) bool {
+		return !slices.Contains(rights, action.Right)
+	})
 	return &API{generator: generator, log: log, actions: allowed, byPath: byPath}
 }
 
@@ -141,9 +143,11 @@ func (a *API) fail(ctx context.Context, outcome Outcome, err error) Response {
 	if failure := response.Err; response.Status >= 500 {
 		ctx, id := logging.Identify(ctx)
 		a.log.ErrorContext(ctx, "request failed",
-			"operation", outcome.Operation, "tenant", outcome.Tenant, "ruleCode", fmt.Sprintf("%.64s", outcome.RuleCode),
+			"operation", outcome.Operation, "tenant", outcome.Tenant,
+			"ruleCode", fmt.Sprintf("%.64s", outcome.RuleCode),
 			"result", failure.Code.Name(), "error", err.Error())
-		response = Failure(failure.Code.Errorf("%s (request id %s)", failure.Message, id)).withHeader(wire.HeaderRequestID, id)
+		response = Failure(failure.Code.Errorf("%s (request id %s)", failure.Message, id)).
+			withHeader(wire.HeaderRequestID, id)
 	}
 	outcome.Issued, outcome.Err = 0, response.Err
 	response.Outcome = outcome

@@ -35,7 +35,8 @@ func TestRightsFollowPaths(t *testing.T) {
 			response := service.Serve(t.Context(), api.Request{Method: route.Method, Path: route.Path})
 			served := response.Status != 404
 			if want := strings.HasPrefix(route.Path, prefix); served != want || (route.Right == right) != want {
-				t.Errorf("with the right to %s, %s (right: %s) answers %d", right, route.Path, route.Right, response.Status)
+				t.Errorf("with the right to %s, %s (right: %s) answers %d",
+					right, route.Path, route.Right, response.Status)
 			}
 		}
 	}
@@ -44,7 +45,8 @@ func TestRightsFollowPaths(t *testing.T) {
 func TestActionsFollowRights(t *testing.T) {
 	service, _ := newAPI(t, memstore.New(), api.RightManage)
 	for _, payload := range []string{`{"ruleCode":"A"}`, `{"action":"generate","ruleCode":"A"}`} {
-		if err := service.Invoke(t.Context(), []byte(payload)).Err; err == nil || err.Message != `action is "generate"; this function takes void` {
+		err := service.Invoke(t.Context(), []byte(payload)).Err
+		if err == nil || err.Message != `action is "generate"; this function takes void` {
 			t.Errorf("%s: got %v", payload, err)
 		}
 	}
@@ -56,7 +58,8 @@ func TestStatusOfEachError(t *testing.T) {
 		400: 400, 401: 401, 403: 403, 404: 404, 405: 405, 413: 413, 500: 500, 503: 503,
 	} {
 		got := api.Failure(code.Errorf("no %s", "\xff"))
-		if body := fmt.Sprintf("{\"code\":%d,\"msg\":\"no \uFFFD\",\"data\":null}", code); got.Status != want || got.Body != body {
+		body := fmt.Sprintf("{\"code\":%d,\"msg\":\"no \uFFFD\",\"data\":null}", code)
+		if got.Status != want || got.Body != body {
 			t.Errorf("got %d %s, want %d %s", got.Status, got.Body, want, body)
 		}
 	}

@@ -50,7 +50,12 @@ func voidDirectly(c call) (Response, error) {
 }
 
 func readLedger(c call) (_ Response, err error) {
-	asked := codegen.LedgerQuery{RuleCode: c.query["ruleCode"], ResetKey: c.query["resetKey"], CounterID: c.query["counterId"], Cursor: c.query["cursor"]}
+	asked := codegen.LedgerQuery{
+		RuleCode:  c.query["ruleCode"],
+		ResetKey:  c.query["resetKey"],
+		CounterID: c.query["counterId"],
+		Cursor:    c.query["cursor"],
+	}
 	if asked.From, err = c.query.bound("from"); err != nil {
 		return Response{}, err
 	}

@@ -19,7 +19,8 @@ import (
 
 func TestPagingReachesEveryCounterOfALongList(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
-	p.Create(ruletest.Rule("SHOP", codegen.Leased, codegen.BizField{Field: "shop", Length: 4, OwnCounter: true}, ruletest.Sequence(4, codegen.Global)))
+	shop := codegen.BizField{Field: "shop", Length: 4, OwnCounter: true}
+	p.Create(ruletest.Rule("SHOP", codegen.Leased, shop, ruletest.Sequence(4, codegen.Global)))
 	service := api.New(p.Generator, slog.New(slog.DiscardHandler), api.RightManage)
 	shops := 0
 	open := func(more int) {

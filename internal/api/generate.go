@@ -105,7 +105,8 @@ func (c call) applyHeaderKey(request *codegen.Request) error {
 		key = unquoted
 	}
 	if request.IdempotencyKey != "" && request.IdempotencyKey != key {
-		return codegen.ErrBadRequest.Errorf("the %s header and the body's idempotencyKey differ; send only one", wire.HeaderIdempotencyKey)
+		return codegen.ErrBadRequest.Errorf("the %s header and the body's idempotencyKey differ; send only one",
+			wire.HeaderIdempotencyKey)
 	}
 	request.IdempotencyKey = key
 	return nil

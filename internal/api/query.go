@@ -62,7 +62,8 @@ func (q query) integer(name string, least, most int64) (int64, error) {
 	}
 	n, err := strconv.ParseInt(q[name], 10, 64)
 	if err != nil || n < least || n > most {
-		return 0, codegen.ErrBadRequest.Errorf("query parameter %s must be an integer from %d to %d, not %.64q", name, least, most, q[name])
+		return 0, codegen.ErrBadRequest.Errorf("query parameter %s must be an integer from %d to %d, not %.64q",
+			name, least, most, q[name])
 	}
 	return n, nil
 }

@@ -112,7 +112,8 @@ func statusOf(code codegen.ErrorCode) int {
 	switch code {
 	case codegen.ErrRuleNotFound:
 		return http.StatusNotFound
-	case codegen.ErrRuleExists, codegen.ErrExhausted, codegen.ErrRuleDisabled, codegen.ErrVersionConflict, codegen.ErrPeriodClosed:
+	case codegen.ErrRuleExists, codegen.ErrExhausted, codegen.ErrRuleDisabled,
+		codegen.ErrVersionConflict, codegen.ErrPeriodClosed:
 		return http.StatusConflict
 	case codegen.ErrCodeTooLong, codegen.ErrMayRepeat, codegen.ErrKeyReused:
 		return http.StatusUnprocessableEntity

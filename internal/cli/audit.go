@@ -59,9 +59,12 @@ func (in *invocation) auditPeriods(periods []string, counterID string) ([]period
 }
 
 func auditRows(audits []periodAudit) [][]string {
-	rows := [][]string{row("PERIOD", "COUNTER", "FIRST", "LAST", "ISSUED", "LEASED", "VOIDED", "SKIPPED", "UNACCOUNTED")}
+	rows := [][]string{
+		row("PERIOD", "COUNTER", "FIRST", "LAST", "ISSUED", "LEASED", "VOIDED", "SKIPPED", "UNACCOUNTED"),
+	}
 	add := func(period, counter string, t codegen.Tally) {
-		rows = append(rows, row(period, counter, t.First, t.Last, t.Issued, t.Leased, t.Voided, t.Skipped, t.Unaccounted))
+		rows = append(rows, row(period, counter,
+			t.First, t.Last, t.Issued, t.Leased, t.Voided, t.Skipped, t.Unaccounted))
 	}
 	for _, audit := range audits {
 		for _, counter := range audit.Counters {
@@ -82,11 +85,13 @@ func auditVerdict(audits []periodAudit) error {
 			for _, missing := range counter.Missing {
 				unnamed -= missing.Last - missing.First + 1
 				findings = append(findings, fmt.Sprintf("period %s, counter %s: %s",
-					audit.ResetKey, terminal.Text(cmp.Or(counter.CounterID, "-")), describeNumbers(missing.First, missing.Last)))
+					audit.ResetKey, terminal.Text(cmp.Or(counter.CounterID, "-")),
+					describeNumbers(missing.First, missing.Last)))
 			}
 		}
 		if unnamed > 0 {
-			findings = append(findings, fmt.Sprintf("period %s: %d more, which `codegen ledger` lists", audit.ResetKey, unnamed))
+			findings = append(findings, fmt.Sprintf("period %s: %d more, which `codegen ledger` lists",
+				audit.ResetKey, unnamed))
 		}
 	}
 	if len(findings) == 0 {

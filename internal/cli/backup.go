@@ -44,7 +44,8 @@ On DynamoDB, use point-in-time recovery instead.`,
 	}
 	set := command.Flags()
 	set.StringVar(&flags.store.directory, "data", "", "the directory `DIR` of a stopped server")
-	set.StringVar(&flags.endpoint, "endpoint", "", "`URL` of the running server (default: $"+envname.Endpoint+", or "+defaultEndpoint+")")
+	set.StringVar(&flags.endpoint, "endpoint", "",
+		"`URL` of the running server (default: $"+envname.Endpoint+", or "+defaultEndpoint+")")
 	// The hidden --table exists only so that its error can point to DynamoDB's own backups.
 	set.StringVar(&flags.store.table, "table", "", "")
 	set.Lookup("table").Hidden = true
@@ -57,7 +58,8 @@ func (f *backupFlags) run(command *cobra.Command, path string) error {
 	fill := f.download
 	switch {
 	case f.store.table != "":
-		return errors.New("DynamoDB keeps its own backups; use point-in-time recovery, and `codegen recover` after a restore")
+		return errors.New("DynamoDB keeps its own backups; use point-in-time recovery, " +
+			"and `codegen recover` after a restore")
 	case f.store.directory != "" && f.endpoint != "":
 		return errors.New("--data and --endpoint exclude each other; give one")
 	case f.store.directory != "":

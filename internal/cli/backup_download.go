@@ -30,7 +30,8 @@ func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (i
 	silence := time.AfterFunc(backupSilence, func() { cancel(errors.New("the server stopped sending")) })
 	defer silence.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(endpoint, "/")+server.BackupPath, nil)
+	address := strings.TrimRight(endpoint, "/") + server.BackupPath
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -40,7 +41,11 @@ func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (i
 	direct := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := direct.Do(request)
 	if err != nil {
-		return 0, &codegen.Error{Code: codegen.ErrUnavailable, Message: "no reply from the server; if it is stopped, give --data DIR", Cause: err}
+		return 0, &codegen.Error{
+			Code:    codegen.ErrUnavailable,
+			Message: "no reply from the server; if it is stopped, give --data DIR",
+			Cause:   err,
+		}
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -74,5 +79,6 @@ func backupRefusal(response *http.Response) error {
 	if response.StatusCode >= http.StatusInternalServerError {
 		code = codegen.ErrUnavailable
 	}
-	return code.Errorf("the endpoint answered %d; only `codegen serve --data` gives backups, so on DynamoDB use point-in-time recovery", response.StatusCode)
+	return code.Errorf("the endpoint answered %d; only `codegen serve --data` gives backups, "+
+		"so on DynamoDB use point-in-time recovery", response.StatusCode)
 }

@@ -46,11 +46,14 @@ func TestPlansRoundTrip(t *testing.T) {
 		file := s.file("plan."+format, got.stdout)
 		s.run(exitOK, "billing plans apply", file).says("saved sale")
 		s.run(exitOK, "billing plans apply", file).says("unchanged sale")
-		s.run(exitRefused, "billing plans apply", s.file("old."+format, strings.Replace(got.stdout, "2.50", "3", 1))).says("(16 ")
+		s.run(exitRefused, "billing plans apply", s.file("old."+format, strings.Replace(got.stdout, "2.50", "3", 1))).
+			says("(16 ")
 	}
-	bad := strings.NewReplacer("sale", "bad", "2.50", "2 +").Replace(planYAML) + "---\n" + strings.Replace(planYAML, "sale", "007", 1)
+	bad := strings.NewReplacer("sale", "bad", "2.50", "2 +").Replace(planYAML) + "---\n" +
+		strings.Replace(planYAML, "sale", "007", 1)
 	s.run(exitRefused, "billing plans apply", s.file("p.yaml", bad)).says("p.yaml:5: bad: fees[1].amount", "saved 007")
-	s.run(exitFailed, "billing plans apply", s.file("p.yaml", planYAML+"---\n"+planYAML)).says("nothing was changed", "p.yaml:8: sale: it is given twice")
+	s.run(exitFailed, "billing plans apply", s.file("p.yaml", planYAML+"---\n"+planYAML)).
+		says("nothing was changed", "p.yaml:8: sale: it is given twice")
 	s.run(exitOK, "billing plans list --json --tenant other").is("[]\n")
 	s.run(exitOK, "billing plans delete sale").says("Deleted")
 	s.run(exitRefused, "billing plans get sale").says("no plan has")
@@ -61,7 +64,8 @@ func TestSubmitInBatchesAndListAcrossPages(t *testing.T) {
 	lines := orderLines(450, `{"total":1}`)
 	broken := slices.Concat(lines[:420], []string{`{"orderType":"sale","orderNo":"X"}`})
 	s.submit(exitRefused, broken...).says("after 400 of 421", "orders.jsonl:421: order 421: data is required")
-	s.submit(exitRefused, lines[0], "", `{"orderNumber":1}`).says("orders.jsonl:3: order 2: orderNumber is an unknown field")
+	s.submit(exitRefused, lines[0], "", `{"orderNumber":1}`).
+		says("orders.jsonl:3: order 2: orderNumber is an unknown field")
 	s.submit(exitFailed, lines[449], "{oops").says("nothing was sent", "line 2")
 	s.loseReplies(1)
 	s.submit(exitOK, lines...).is("50 created, 0 updated, 400 unchanged, 0 outdated\n")
@@ -80,13 +84,15 @@ func TestSubmitKeepsWithinTheBodyLimit(t *testing.T) {
 	s := newBillingStack(t)
 	padded := func(size int) string { return `{"note":"` + strings.Repeat("x", size) + `"}` }
 	s.submit(exitOK, orderLines(12, padded(100_000))...).says("12 created")
-	s.submit(exitRefused, orderLines(1, "{}")[0], orderLines(2, padded(2<<20))[1]).says("after 1 of 2", "orders.jsonl:2: order 2:")
+	s.submit(exitRefused, orderLines(1, "{}")[0], orderLines(2, padded(2<<20))[1]).
+		says("after 1 of 2", "orders.jsonl:2: order 2:")
 }
 
 func TestParkedBillingIsRetriedAndClosed(t *testing.T) {
 	s := newStack(t, billingWorkflow)
 	hook := s.Webhook("")
-	s.run(exitOK, "billing plans apply", s.file("p.yaml", planYAML+fmt.Sprintf("webhook: {url: %q, secret: %s}", hook.URL, hook.Secret)))
+	webhook := fmt.Sprintf("webhook: {url: %q, secret: %s}", hook.URL, hook.Secret)
+	s.run(exitOK, "billing plans apply", s.file("p.yaml", planYAML+webhook))
 	s.Receiver.Answer(func(workflowtest.Delivery) int { return http.StatusInternalServerError })
 	s.submit(exitOK, orderLines(3, `{"total":90071992547409.93,"note":"\u001b[2J\u0085"}`)...)
 	s.Pass(workflowtest.FirstRetry)

@@ -134,7 +134,12 @@ Whether the code was issued is for "codegen ledger RULE --code CODE" to say.`,
 			}
 			return invalidCode(in.arg(0), in.arg(1), parsed)
 		}
-		rows := [][]string{row("number", *parsed.Sequence), row("period", parsed.ResetKey), row("counter", parsed.CounterID), row("rule version", parsed.Version)}
+		rows := [][]string{
+			row("number", *parsed.Sequence),
+			row("period", parsed.ResetKey),
+			row("counter", parsed.CounterID),
+			row("rule version", parsed.Version),
+		}
 		for _, name := range slices.Sorted(maps.Keys(parsed.BizParams)) {
 			rows = append(rows, row("field "+name, parsed.BizParams[name]))
 		}

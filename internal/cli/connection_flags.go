@@ -34,10 +34,13 @@ type connectionFlags struct {
 
 func (f *connectionFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.endpoint, "endpoint", "", "`URL` of the service (default: $"+envname.Endpoint+", or "+defaultEndpoint+")")
-	flags.StringVar(&f.tenant, "tenant", "", "act for the tenant `NAME` (default: $"+envname.Tenant+", or the default tenant)")
+	flags.StringVar(&f.endpoint, "endpoint", "",
+		"`URL` of the service (default: $"+envname.Endpoint+", or "+defaultEndpoint+")")
+	flags.StringVar(&f.tenant, "tenant", "",
+		"act for the tenant `NAME` (default: $"+envname.Tenant+", or the default tenant)")
 	flags.StringVar(&f.profile, "profile", "", "sign with the AWS profile `NAME` (default: the AWS SDK's choice)")
-	flags.StringVar(&f.region, "region", "", "sign for the AWS `REGION` (default: the one in the endpoint, or the profile's)")
+	flags.StringVar(&f.region, "region", "",
+		"sign for the AWS `REGION` (default: the one in the endpoint, or the profile's)")
 	f.token.addTo(command)
 	f.given = flags.Changed
 }
@@ -71,7 +74,8 @@ func (f *connectionFlags) resolve(ctx context.Context) (endpoint string, options
 	}
 	if options.Token == "" && !local {
 		if options.AWS, err = f.loadAWS(ctx, address); err != nil {
-			return "", options, codegen.ErrUnauthorized.Errorf("cannot sign for %s: %v; or give a token in $%s or --token-file", address.Host, err, envname.Token)
+			const format = "cannot sign for %s: %v; or give a token in $%s or --token-file"
+			return "", options, codegen.ErrUnauthorized.Errorf(format, address.Host, err, envname.Token)
 		}
 	}
 	return endpoint, options, nil
@@ -90,7 +94,8 @@ func (f *connectionFlags) loadAWS(ctx context.Context, address *url.URL) (*aws.C
 		return nil, errors.New("AWS credentials are sent only over https")
 	}
 	loaded, err := config.LoadDefaultConfig(ctx,
-		config.WithSharedConfigProfile(f.profile), config.WithRegion(cmp.Or(f.region, gatewayRegion(address.Hostname()))))
+		config.WithSharedConfigProfile(f.profile),
+		config.WithRegion(cmp.Or(f.region, gatewayRegion(address.Hostname()))))
 	if err != nil {
 		return nil, err
 	}

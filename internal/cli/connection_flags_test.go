@@ -10,8 +10,9 @@ import (
 	"github.com/codegen/codegen/internal/envname"
 )
 
-func useDummyAWS(c *console) {
-	c.Setenv("AWS_CONFIG_FILE", c.file("config", "[profile ops]\nregion = eu-west-1\naws_access_key_id = ops\naws_secret_access_key = local\n"))
+func useDummyAWS(c *shell) {
+	c.Setenv("AWS_CONFIG_FILE", c.file("config",
+		"[profile ops]\nregion = eu-west-1\naws_access_key_id = ops\naws_secret_access_key = local\n"))
 	c.Setenv("AWS_SHARED_CREDENTIALS_FILE", c.file("credentials", ""))
 	c.Setenv("AWS_ACCESS_KEY_ID", "local")
 	c.Setenv("AWS_SECRET_ACCESS_KEY", "local")
@@ -21,7 +22,7 @@ func useDummyAWS(c *console) {
 }
 
 func TestTokenAndTenant(t *testing.T) {
-	c := newConsole(t, "s3cret")
+	c := newShell(t, "s3cret")
 	c.run(exitDenied, "rules list")
 	c.run(exitOK, "rules apply - --tenant acme --token-file", c.file("token", "s3cret\n"))
 	t.Setenv(envname.Token, "s3cret")
@@ -32,7 +33,7 @@ func TestTokenAndTenant(t *testing.T) {
 }
 
 func TestLoopbackNeverGetsAWSCredentials(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	useDummyAWS(c)
 	c.intercept.Store(new(func(_ http.ResponseWriter, r *http.Request) bool {
 		if header := r.Header.Get("Authorization"); header != "" {
@@ -46,7 +47,7 @@ func TestLoopbackNeverGetsAWSCredentials(t *testing.T) {
 
 // This test only chooses credentials, and sends nothing.
 func TestWhichHostsGetAWSCredentials(t *testing.T) {
-	useDummyAWS(newConsole(t, ""))
+	useDummyAWS(newShell(t, ""))
 	for host, signed := range map[string]bool{
 		"localhost": false, "LOCALHOST.": false, "app.localhost": false,
 		"127.0.0.2": false, "[::1]": false, "0.0.0.0": false, "[::]": false,
@@ -64,7 +65,7 @@ func TestWhichHostsGetAWSCredentials(t *testing.T) {
 
 // This test only loads settings, and sends nothing.
 func TestSigningSettings(t *testing.T) {
-	useDummyAWS(newConsole(t, ""))
+	useDummyAWS(newShell(t, ""))
 	gateway := &url.URL{Scheme: "https", Host: "id.execute-api.cn-north-1.invalid"}
 	custom := &url.URL{Scheme: "https", Host: "codes.invalid"}
 	for _, c := range []struct {
@@ -81,7 +82,8 @@ func TestSigningSettings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if keys, err := loaded.Credentials.Retrieve(t.Context()); err != nil || loaded.Region != c.region || keys.AccessKeyID != c.key {
+		keys, err := loaded.Credentials.Retrieve(t.Context())
+		if err != nil || loaded.Region != c.region || keys.AccessKeyID != c.key {
 			t.Errorf("got %s and %s (%v), want %s and %s", loaded.Region, keys.AccessKeyID, err, c.region, c.key)
 		}
 	}

@@ -57,11 +57,16 @@ func serveConsole(command *cobra.Command, connection *connectionFlags, port uint
 	if err != nil {
 		return fmt.Errorf("%w; choose another port with --port", err)
 	}
-	config := webconsole.Config{Endpoint: strings.TrimRight(endpoint, "/"), Auth: authOf(options), Tenant: options.Tenant}
+	config := webconsole.Config{
+		Endpoint: strings.TrimRight(endpoint, "/"),
+		Auth:     authOf(options),
+		Tenant:   options.Tenant,
+	}
 	token, log := rand.Text(), logging.New(command.ErrOrStderr())
 	// A browser sends no fragment to any server, so the token stays out of requests' URLs.
 	fmt.Fprintf(command.OutOrStdout(), "http://%s/#token=%s\n", listener.Addr(), token)
-	sayf(command.ErrOrStderr(), "Open this link for the console of %s. Keep it to yourself. Ctrl-C stops it.", config.Endpoint)
+	sayf(command.ErrOrStderr(), "Open this link for the console of %s. Keep it to yourself. Ctrl-C stops it.",
+		config.Endpoint)
 	handler := webconsole.NewHandler(webconsole.Relay{Client: service}, token, config, log)
 	return server.Serve(command.Context(), listener, handler, log)
 }

@@ -1,107 +1,89 @@
 package cli
 
 import (
-	"log/slog"
+	"bufio"
+	"context"
+	"io"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 
-	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/envname"
-	"github.com/codegen/codegen/internal/server"
-	"github.com/codegen/codegen/pkg/codegen"
-	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
 
-const invoiceYAML = `ruleCode: INVOICE
-ruleName: 发票
-seqStrategy: LOCK
-separator: "-"
-segments:
-  - {type: PREFIX, value: INV}
-  - {type: DATE, format: yyyy}
-  - {type: SEQUENCE, resetBy: year, paddingLen: 5}
-`
-
-// console runs command lines against a real server on the embedded store.
-type console struct {
-	*testing.T
-	// intercept, if set, sees each request first, and returns true if it has answered.
-	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
-	generator *codegen.Generator
+// firstMatch runs a verb until the test ends, and matches the lines that it prints.
+func firstMatch(t *testing.T, pattern string, args ...string) []string {
+	t.Helper()
+	ctx, stop := context.WithCancel(context.Background())
+	printed, stdout := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		defer stdout.Close()
+		status <- Run(ctx, args, nil, stdout, t.Output())
+	}()
+	t.Cleanup(func() {
+		stop()
+		if <-status != 0 {
+			t.Errorf("%s did not stop cleanly", args[0])
+		}
+	})
+	defer printed.Close()
+	for lines := bufio.NewScanner(printed); lines.Scan(); {
+		if match := regexp.MustCompile(pattern).FindStringSubmatch(lines.Text()); match != nil {
+			return match
+		}
+	}
+	t.Fatalf("%s printed no line like %s", args[0], pattern)
+	return nil
 }
 
-func newConsole(t *testing.T, token string, wrap ...func(codegen.Store) codegen.Store) *console {
+func expectPage(t *testing.T, url, token string, status int, mention string) {
 	t.Helper()
-	file, err := boltstore.Open(t.TempDir())
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = file.Close() })
-	var store codegen.Store = file
-	for _, wrapper := range wrap {
-		store = wrapper(store)
-	}
-	c := &console{T: t}
-	if c.generator, err = codegen.New(store, codegen.Options{TimeZone: "Asia/Shanghai"}); err != nil {
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
 		t.Fatal(err)
 	}
-	handler := server.NewHandler(api.New(c.generator, slog.New(slog.DiscardHandler), api.RightGenerate, api.RightManage), token)
-	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if intercept := c.intercept.Load(); intercept == nil || !(*intercept)(w, r) {
-			handler.ServeHTTP(w, r)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != status || !strings.Contains(string(body), mention) {
+		t.Errorf("%s: got %d %.200s (%v), want %d and %q", url, response.StatusCode, body, err, status, mention)
+	}
+}
+
+func TestConsoleAdmitsOnlyItsOwnLink(t *testing.T) {
+	c := newShell(t, "s3cret")
+	t.Setenv(envname.Token, "s3cret")
+	c.run(0, "rules apply", c.file("rule.yaml", invoiceYAML))
+	start := func() (url, token string) {
+		link := firstMatch(t, `^(http://.*)/#token=(.*)$`, "console", "--tenant", "acme")
+		if !strings.HasPrefix(link[1], "http://127.0.0.1:") || len(link[2]) < 26 {
+			t.Fatalf("want loopback and 128 bits in %s", link[0])
 		}
-	}))
-	t.Cleanup(service.Close)
-	t.Setenv(envname.Endpoint, service.URL)
-	t.Setenv(envname.Token, "")
-	t.Setenv(envname.Tenant, "")
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	return c
-}
-
-type printed struct {
-	*testing.T
-	stdout, stderr string
-}
-
-// run splits the line at spaces, and adds the further arguments as they are.
-func (c *console) run(status int, line string, more ...string) printed {
-	c.Helper()
-	var stdout, stderr strings.Builder
-	if got := Run(c.Context(), append(strings.Fields(line), more...), strings.NewReader(invoiceYAML), &stdout, &stderr); got != status {
-		c.Fatalf("codegen %s %q: exit status %d, want %d\n%s%s", line, more, got, status, &stdout, &stderr)
+		return link[1], link[2]
 	}
-	return printed{c.T, stdout.String(), stderr.String()}
+	url, token := start()
+	_, otherToken := start()
+	expectPage(t, url+"/", "", 200, "<html")
+	expectPage(t, url+"/console/config.json", token, 200, `"auth":"token","tenant":"acme"`)
+	expectPage(t, url+wire.ListRulesPath, token, 200, "INVOICE")
+	for _, wrong := range []string{"", "s3cret", otherToken} {
+		expectPage(t, url+wire.ListRulesPath, wrong, 401, "token")
+	}
+	c.run(1, "console --port", url[strings.LastIndex(url, ":")+1:]).says("choose another port")
 }
 
-func (c *console) file(name, content string) string {
-	c.Helper()
-	path := filepath.Join(c.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		c.Fatal(err)
-	}
-	return path
-}
-
-func (p printed) is(stdout string) {
-	p.Helper()
-	if p.stdout != stdout {
-		p.Errorf("printed %q, want %q", p.stdout, stdout)
-	}
-}
-
-// says looks on both streams, and takes any run of white space for one space.
-func (p printed) says(parts ...string) {
-	p.Helper()
-	all := strings.Join(strings.Fields(p.stdout+p.stderr), " ")
-	for _, part := range parts {
-		if !strings.Contains(all, part) {
-			p.Errorf("%q is not in\n%s%s", part, p.stdout, p.stderr)
-		}
-	}
+func TestServePrintsTheConsoleAndGuardsIt(t *testing.T) {
+	t.Setenv(envname.Token, "s3cret")
+	url := firstMatch(t, `^Console: (http://.*)/$`,
+		"serve", "--addr", "127.0.0.1:0", "--data", t.TempDir(), "--time-zone", "UTC")[1]
+	expectPage(t, url+"/", "", 200, "<html")
+	expectPage(t, url+"/console/config.json", "", 401, "token")
+	expectPage(t, url+"/console/config.json", "s3cret", 200, `{"endpoint":"`+url+`","auth":"token","tenant":""}`)
 }

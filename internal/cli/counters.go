@@ -30,7 +30,8 @@ func newCountersCommand() *cobra.Command {
 		}
 		rows := [][]string{row("PERIOD", "COUNTER", "FIRST", "LAST", "MAX", "USED")}
 		for _, c := range counters {
-			rows = append(rows, row(c.ResetKey, c.CounterID, c.First, c.Last, c.MaxValue, fmt.Sprintf("%.1f%%", c.UsedPercent)))
+			used := fmt.Sprintf("%.1f%%", c.UsedPercent)
+			rows = append(rows, row(c.ResetKey, c.CounterID, c.First, c.Last, c.MaxValue, used))
 		}
 		return in.print(counters, rows...)
 	})
@@ -63,7 +64,13 @@ choose the counter, as they do for generate.`,
 		if err != nil {
 			return err
 		}
-		advance := codegen.Advance{RuleCode: request.RuleCode, Next: next, Reason: *reason, BizParams: request.BizParams, BizDate: request.BizDate}
+		advance := codegen.Advance{
+			RuleCode:  request.RuleCode,
+			Next:      next,
+			Reason:    *reason,
+			BizParams: request.BizParams,
+			BizDate:   request.BizDate,
+		}
 		if err := in.service.Advance(in.ctx, advance); err != nil {
 			return err
 		}

@@ -35,8 +35,10 @@ base_code_rule and base_code_sequence. Stop that service before you export them.
 Every row is checked first, and nothing is written unless all are sound. Counters
 only rise, and a rule that is there already is left as it is, so the command is
 safe to repeat. If it is interrupted, run it again before you switch callers over.`,
-		Example: `  codegen import --rules rules.tsv --sequences sequences.tsv --time-zone Asia/Shanghai --default-tenant --dry-run
-  codegen import --rules rules.csv --sequences sequences.csv --time-zone Asia/Shanghai --tenant 1 --encoding gbk`,
+		Example: "  codegen import --rules rules.tsv --sequences sequences.tsv --time-zone Asia/Shanghai " +
+			"--default-tenant --dry-run\n" +
+			"  codegen import --rules rules.csv --sequences sequences.csv --time-zone Asia/Shanghai " +
+			"--tenant 1 --encoding gbk",
 		Args: namedArgs(),
 		RunE: func(command *cobra.Command, _ []string) error { return flags.run(command) },
 	}
@@ -46,9 +48,12 @@ safe to repeat. If it is interrupted, run it again before you switch callers ove
 	set.StringVar(&flags.timeZone, "time-zone", "", "IANA `ZONE` of the Java service, such as Asia/Shanghai")
 	set.BoolVar(&flags.defaultTenant, "default-tenant", false, "import for callers that name no tenant")
 	set.BoolVar(&flags.dryRun, "dry-run", false, "check, and show what would be imported")
-	set.StringVar(&flags.options.Encoding, "encoding", "utf-8", "`NAME` of the encoding of files with no byte-order mark, such as gbk")
-	set.StringSliceVar(&flags.options.Skip, "skip-rule", nil, "leave out the rule with this `CODE`, and its counters; may be repeated")
-	set.StringSliceVar(&flags.options.AllowRepeats, "allow-repeats", nil, "import the rule with this `CODE` although it can repeat a code; may be repeated")
+	set.StringVar(&flags.options.Encoding, "encoding", "utf-8",
+		"`NAME` of the encoding of files with no byte-order mark, such as gbk")
+	set.StringSliceVar(&flags.options.Skip, "skip-rule", nil,
+		"leave out the rule with this `CODE`, and its counters; may be repeated")
+	set.StringSliceVar(&flags.options.AllowRepeats, "allow-repeats", nil,
+		"import the rule with this `CODE` although it can repeat a code; may be repeated")
 	flags.connection.addTo(command)
 	flags.output.addTo(command)
 	set.Lookup("tenant").Usage = "import for the tenant `NAME`; $" + envname.Tenant + " is not read"
@@ -61,9 +66,11 @@ func (f *importFlags) check() error {
 	case f.rules == "" || f.sequences == "":
 		return errors.New("give --rules and --sequences, the exports of base_code_rule and base_code_sequence")
 	case f.timeZone == "":
-		return errors.New("give --time-zone, the zone of the Java service's JVM, such as Asia/Shanghai: it decides when a day's counter starts")
+		return errors.New("give --time-zone, the zone of the Java service's JVM, such as Asia/Shanghai: " +
+			"it decides when a day's counter starts")
 	case f.defaultTenant == f.connection.given("tenant"):
-		return errors.New("give either --tenant NAME or --default-tenant: callers reach only the counters of their own tenant")
+		return errors.New("give either --tenant NAME or --default-tenant: " +
+			"callers reach only the counters of their own tenant")
 	}
 	return nil
 }

@@ -34,7 +34,13 @@ func (r *importReport) add(rule *javaimport.Rule) {
 	}
 	r.Raised += rule.Result.Raised
 	r.Rules = append(r.Rules, importedRule{
-		rule.Result, rule.Rule.ID, rule.Rule.RuleCode, rule.Rule.RuleName, rule.Deleted, len(rule.Counters), rule.NextCode,
+		ImportResult: rule.Result,
+		ID:           rule.Rule.ID,
+		RuleCode:     rule.Rule.RuleCode,
+		RuleName:     rule.Rule.RuleName,
+		Deleted:      rule.Deleted,
+		Counters:     len(rule.Counters),
+		NextCode:     rule.NextCode,
 	})
 }
 
@@ -48,13 +54,19 @@ func (r *importReport) table() [][]string {
 		if rule.Deleted {
 			state += ", deleted"
 		}
-		rows = append(rows, row(rule.ID, rule.RuleCode, rule.RuleName, state, rule.Counters, rule.Raised, rule.NextCode))
+		rows = append(rows, row(rule.ID, rule.RuleCode, rule.RuleName, state,
+			rule.Counters, rule.Raised, rule.NextCode))
 	}
 	return rows
 }
 
 func (f *importFlags) report(command *cobra.Command, plan *javaimport.Plan, succeeded bool) error {
-	report := importReport{Report: plan.Report, DryRun: f.dryRun, RuleRows: plan.RuleRows, SequenceRows: plan.SequenceRows}
+	report := importReport{
+		Report:       plan.Report,
+		DryRun:       f.dryRun,
+		RuleRows:     plan.RuleRows,
+		SequenceRows: plan.SequenceRows,
+	}
 	if succeeded {
 		for _, rule := range plan.Rules {
 			report.add(rule)

@@ -54,8 +54,12 @@ func startCutOver(t *testing.T) cutOver {
 func (c cutOver) runImport(wantStatus int, want string, flags ...string) string {
 	c.Helper()
 	var output strings.Builder
-	args := slices.Concat([]string{"import", "--endpoint", c.endpoint, "--rules", javaRules, "--sequences", javaSequences}, flags)
-	if status := Run(c.Context(), args, nil, &output, &output); status != wantStatus || !regexp.MustCompile("(?s)"+want).MatchString(output.String()) {
+	args := slices.Concat([]string{
+		"import", "--endpoint", c.endpoint,
+		"--rules", javaRules, "--sequences", javaSequences,
+	}, flags)
+	status := Run(c.Context(), args, nil, &output, &output)
+	if status != wantStatus || !regexp.MustCompile("(?s)"+want).MatchString(output.String()) {
 		c.Fatalf("%v: got status %d, want %d and %s in:\n%s", flags, status, wantStatus, want, &output)
 	}
 	return output.String()
@@ -78,7 +82,8 @@ func (c cutOver) expectRules(tenant string, want int) {
 
 func (c cutOver) expectCode(ruleCode, bizDate, want string) {
 	c.Helper()
-	if code, err := c.tenant("").Generate(c.Context(), codegen.Request{RuleCode: ruleCode, BizDate: bizDate}); code != want {
+	code, err := c.tenant("").Generate(c.Context(), codegen.Request{RuleCode: ruleCode, BizDate: bizDate})
+	if code != want {
 		c.Errorf("got %q (%v), want %s", code, err, want)
 	}
 }
@@ -94,13 +99,15 @@ func TestImportContinuesTheJavaServicesNumbering(t *testing.T) {
 	c.expectCode("INVOICE", "", "票-000042")
 	c.expectCode("ORDER_CODE", "2026-07-15T16:30:00Z", "ORD202607161201")
 	c.expectCode("ORDER_CODE", "2026-07-17", "ORD202607170001")
-	if _, err := service.Generate(t.Context(), codegen.Request{RuleCode: "OLD_STOCK_IN"}); !errors.Is(err, codegen.ErrRuleNotFound) {
+	_, err := service.Generate(t.Context(), codegen.Request{RuleCode: "OLD_STOCK_IN"})
+	if !errors.Is(err, codegen.ErrRuleNotFound) {
 		t.Errorf("the deleted rule gave %v", err)
 	}
 
 	c.runImport(exitOK, "Rules created: 0. Counters raised: 0", flags...)
 	c.expectCode("INVOICE", "", "票-000043")
-	if rule, err := service.Rule(t.Context(), 194501234567890127); rule.RuleName != "发票" || rule.Version != 1 || rule.CreateTime != 1784167200000 {
+	rule, err := service.Rule(t.Context(), 194501234567890127)
+	if rule.RuleName != "发票" || rule.Version != 1 || rule.CreateTime != 1784167200000 {
 		t.Errorf("by its Java id, the rule is %+v (%v)", rule, err)
 	}
 	for ruleCode, period := range map[string]struct {
@@ -140,8 +147,10 @@ func TestImportOfABadRowWritesNothing(t *testing.T) {
 	c.expectRules("", 0)
 
 	var report importReport
-	output := c.runImport(exitOK, "", append(flags, "--allow-repeats", "ORDER_CODE", "--skip-rule", "INVOICE", "--json")...)
-	if err := json.Unmarshal([]byte(output), &report); err != nil || report.Created != 2 || len(report.Notes) != 1 || report.Notes[0].Line != 4 {
+	output := c.runImport(exitOK, "",
+		append(flags, "--allow-repeats", "ORDER_CODE", "--skip-rule", "INVOICE", "--json")...)
+	err = json.Unmarshal([]byte(output), &report)
+	if err != nil || report.Created != 2 || len(report.Notes) != 1 || report.Notes[0].Line != 4 {
 		t.Errorf("got %s (%v)", output, err)
 	}
 }

@@ -42,7 +42,8 @@ With --code or --number, exits with 2 if the ledger has no such code or number.`
 	flags.StringVar(&f.to, "to", "", "end at the number `N`")
 	flags.StringVar(&f.counterID, "counter", "", "show only the counter `ID`")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV, for spreadsheets")
-	flags.StringVarP(&f.file, "output", "o", "", "write to `FILE`, as CSV unless --json is given; it appears only once it is whole")
+	flags.StringVarP(&f.file, "output", "o", "",
+		"write to `FILE`, as CSV unless --json is given; it appears only once it is whole")
 	serviceVerb(command, f.run)
 	command.MarkFlagsMutuallyExclusive("csv", "json")
 	command.MarkFlagsMutuallyExclusive("code", "counter")

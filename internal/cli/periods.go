@@ -44,7 +44,8 @@ func (in *invocation) chosenCounters(counterID string) ([]codegen.CounterInfo, e
 	if counterID != "" {
 		counters = slices.DeleteFunc(counters, func(c codegen.CounterInfo) bool { return c.CounterID != counterID })
 		if len(counters) == 0 {
-			return nil, fmt.Errorf("there is no counter %q; `codegen counters %s` lists them", counterID, strings.Join(in.args, " "))
+			return nil, fmt.Errorf("there is no counter %q; `codegen counters %s` lists them",
+				counterID, strings.Join(in.args, " "))
 		}
 	}
 	return counters, nil

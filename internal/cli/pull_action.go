@@ -36,12 +36,15 @@ func newActionCommand() *cobra.Command {
 or else the --param flags. Without ACTION, show the action that --key names.
 
 Exits with 2 if its task is parked or closed, and with 5 if --wait ends first.`,
-		Example: `  codegen pull action tmall changeTracking -p orderId=2001 -p carrier=SF -p trackingNo=SF1 -p newTrackingNo=SF2
+		Example: "  codegen pull action tmall changeTracking " +
+			`-p orderId=2001 -p carrier=SF -p trackingNo=SF1 -p newTrackingNo=SF2
   codegen pull action tmall changeAddress address.yaml --key move-2001
   codegen pull action tmall --key move-2001 --wait 5m`,
 	}
-	command.Flags().StringArrayVarP(&f.params, "param", "p", nil, "a text member of the input as `NAME=VALUE`; repeat for more")
-	command.Flags().StringVar(&f.key, "key", "", "a `KEY` that names the request, so that it is safe to repeat (default: a random one)")
+	command.Flags().StringArrayVarP(&f.params, "param", "p", nil,
+		"a text member of the input as `NAME=VALUE`; repeat for more")
+	command.Flags().StringVar(&f.key, "key", "",
+		"a `KEY` that names the request, so that it is safe to repeat (default: a random one)")
 	command.Flags().DurationVar(&f.wait, "wait", 0, "wait for the result for up to `DURATION`, such as 5m")
 	return pullWorkflow.verb(command, f.run)
 }
@@ -112,8 +115,13 @@ func hasStopped(action object) bool {
 
 func (f *actionFlags) report(c workflowCall, status jsontext.Value, key string) error {
 	err := detail{
-		fields: []column{textColumn("ACTION", "action"), textColumn("KEY", "key"), textColumn("TASK", "taskId"), {"STATE", stateOfAction}},
-		raw:    []string{"result"},
+		fields: []column{
+			textColumn("ACTION", "action"),
+			textColumn("KEY", "key"),
+			textColumn("TASK", "taskId"),
+			{"STATE", stateOfAction},
+		},
+		raw: []string{"result"},
 	}.print(c.invocation, status)
 	switch action := decoded[object](status); {
 	case hasStopped(action):

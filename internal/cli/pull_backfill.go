@@ -35,16 +35,21 @@ cursor moves, and no order gets a second number.
 
 A TIME is a date such as 2026-07-15, a time such as "2026-07-15 08:30", or an
 RFC 3339 instant. A date given to --to is included whole.`,
-		Example: "  codegen pull backfill tmall --from 2026-07-01 --to 2026-07-15\n  codegen pull backfill tmall --order 2001 --order 2002",
+		Example: `  codegen pull backfill tmall --from 2026-07-01 --to 2026-07-15
+  codegen pull backfill tmall --order 2001 --order 2002`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&span.from, "from", "", "begin at `TIME`")
 	flags.StringVar(&span.to, "to", "", "end at `TIME` (default: now)")
-	flags.StringVar(&span.zone, "time-zone", "", "read a TIME that has no offset in the IANA `ZONE` (default: this machine's)")
-	flags.StringArrayVar(&request.OrderIDs, "order", nil, "pull the order with the platform's `ID`, in place of a span; repeat for more")
-	flags.StringVar(&request.By, "by", "", "`WHICH` of an order's times must be in the span: created or modified (default: modified)")
+	flags.StringVar(&span.zone, "time-zone", "",
+		"read a TIME that has no offset in the IANA `ZONE` (default: this machine's)")
+	flags.StringArrayVar(&request.OrderIDs, "order", nil,
+		"pull the order with the platform's `ID`, in place of a span; repeat for more")
+	flags.StringVar(&request.By, "by", "",
+		"`WHICH` of an order's times must be in the span: created or modified (default: modified)")
 	flags.StringVar(&request.Type, "type", "", businessTypeUsage+" (default: all for a span, orders for ids)")
-	flags.StringVar(&request.Key, "key", "", "a `KEY` with which the same command queues nothing new (default: a random one)")
+	flags.StringVar(&request.Key, "key", "",
+		"a `KEY` with which the same command queues nothing new (default: a random one)")
 	return pullWorkflow.verb(command, func(c workflowCall) (err error) {
 		request.Shop, request.Key = c.arg(0), cmp.Or(request.Key, rand.Text())
 		request.From, request.To, err = span.milliseconds()
@@ -104,5 +109,6 @@ func parseMoment(flag, text string, zone *time.Location, daysOn int) (int64, err
 			return moment.UnixMilli(), nil
 		}
 	}
-	return 0, fmt.Errorf(`%s is %q; it must be like 2026-07-15, "2026-07-15 08:30" or 2026-07-15T08:30:00+08:00`, flag, text)
+	return 0, fmt.Errorf(`%s is %q; it must be like 2026-07-15, "2026-07-15 08:30" or 2026-07-15T08:30:00+08:00`,
+		flag, text)
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
-var shipmentKind = rulefile.Kind{Noun: "shipment", Typed: `complete|parcels\[\d+\]\.lines\[\d+\]\.(quantity|gift|parentQuantity)`}
+var shipmentKind = rulefile.Kind{
+	Noun:  "shipment",
+	Typed: `complete|parcels\[\d+\]\.lines\[\d+\]\.(quantity|gift|parentQuantity)`,
+}
 
 func newShipCommand() *cobra.Command {
 	return pullWorkflow.verb(&cobra.Command{
@@ -40,7 +43,8 @@ It is safe to repeat. A message is like this:
 			var queued jsontext.Value
 			err := c.ask(workflowapi.SubmitShipmentPath, nil, message.JSON, &queued)
 			if err == nil {
-				replies, rows = append(replies, queued), append(rows, queuedRows(queued)...)
+				replies = append(replies, queued)
+				rows = append(rows, queuedRows(queued)...)
 			}
 			return locate(message, err)
 		})
@@ -60,14 +64,26 @@ func newShipmentCommand() *cobra.Command {
 		textColumn("TASK", "taskId"),
 	}
 	sends := []column{
-		internalOrder, textColumn("CARRIER", "carrier"), textColumn("TRACKING", "trackingNo"), textColumn("LEVEL", "level"), textColumn("STATE", "state"),
+		internalOrder,
+		textColumn("CARRIER", "carrier"),
+		textColumn("TRACKING", "trackingNo"),
+		textColumn("LEVEL", "level"),
+		textColumn("STATE", "state"),
 		listColumn("ATTEMPTS", "attempts", func(attempt object) string { return attempt.text("outcome") }),
 	}
 	return pullWorkflow.showVerb(queryVerb{
-		use: "shipment SHOP ORDER", short: "Show what was shipped of an order, and what its shop was told",
-		example: "codegen pull shipment tmall 2001", path: workflowapi.GetShipmentPath, arguments: []string{"shop", "orderId"},
+		use:       "shipment SHOP ORDER",
+		short:     "Show what was shipped of an order, and what its shop was told",
+		example:   "codegen pull shipment tmall 2001",
+		path:      workflowapi.GetShipmentPath,
+		arguments: []string{"shop", "orderId"},
 	}, detail{
-		fields: []column{textColumn("SHOP", "shop"), textColumn("ORDER", "orderId"), textColumn("COMPLETE", "complete"), textColumn("MERGED WITH", "mergedWith")},
+		fields: []column{
+			textColumn("SHOP", "shop"),
+			textColumn("ORDER", "orderId"),
+			textColumn("COMPLETE", "complete"),
+			textColumn("MERGED WITH", "mergedWith"),
+		},
 		tables: []memberTable{{"messages", messages}, {"sends", sends}},
 	}.print)
 }

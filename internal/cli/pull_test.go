@@ -55,7 +55,8 @@ func TestTestingAShop(t *testing.T) {
 		t.Errorf("a secret shows in %s", out.stdout)
 	}
 	s.run(exitOK, "pull shops --json").lists(0)
-	s.run(exitRefused, "pull test -f", s.file("shop.yaml", s.shopYAML+"pasued: true")).says("shop.yaml:9: tmall: pasued is an unknown field")
+	s.run(exitRefused, "pull test -f", s.file("shop.yaml", s.shopYAML+"pasued: true")).
+		says("shop.yaml:9: tmall: pasued is an unknown field")
 	s.run(exitFailed, "pull test other -f", file).says("0 shops")
 	s.run(exitFailed, "pull test").says("give SHOP or --file")
 
@@ -89,7 +90,8 @@ func TestBackfillIsQueuedOnce(t *testing.T) {
 	id := strings.TrimSpace(s.run(exitOK, line+" --key", strings.Fields(key)[0]).stdout)
 	s.run(exitOK, "pull tasks --state pending --shop tmall --json").lists(1)
 	from := time.Date(2026, 7, 9, 16, 0, 0, 0, time.UTC)
-	s.run(exitOK, "pull task", id).says(fmt.Sprintf(`"from": %d, "to": %d`, from.UnixMilli(), from.AddDate(0, 0, 2).UnixMilli()))
+	s.run(exitOK, "pull task", id).
+		says(fmt.Sprintf(`"from": %d, "to": %d`, from.UnixMilli(), from.AddDate(0, 0, 2).UnixMilli()))
 
 	s.run(exitOK, "pull backfill tmall --order 1 --order 2").says("detail/tmall/orders/")
 	s.settle()
@@ -102,7 +104,8 @@ func TestBackfillIsQueuedOnce(t *testing.T) {
 
 func TestMomentsAsTheyAreTyped(t *testing.T) {
 	want := time.Date(2026, 7, 15, 0, 30, 0, 0, time.UTC).UnixMilli()
-	for _, text := range []string{"2026-07-15 08:30", "2026-07-15T08:30:00", "2026-07-15T00:30:00Z", "2026-07-15 02:30:00 +02:00"} {
+	texts := []string{"2026-07-15 08:30", "2026-07-15T08:30:00", "2026-07-15T00:30:00Z", "2026-07-15 02:30:00 +02:00"}
+	for _, text := range texts {
 		if got, err := parseMoment("--to", text, time.FixedZone("", 8*60*60), 1); err != nil || got != want {
 			t.Errorf("%s is %d (%v), want %d", text, got, err, want)
 		}
@@ -112,12 +115,15 @@ func TestMomentsAsTheyAreTyped(t *testing.T) {
 func TestShipAndChangeTheTrackingNumber(t *testing.T) {
 	s := newShopStack(t)
 	s.pull()
-	message := fmt.Sprintf("shop: tmall\norderId: %s\ninternalOrder: 1\ncarrier: SF\nparcels: [{trackingNo: 0012345678901234567890}]\n", s.order.ID)
-	s.run(exitRefused, "pull ship", s.file("s.yaml", "shop: tmall\n---\n"+message)).says("s.yaml:1: orderId is required", "ship/tmall/")
+	message := fmt.Sprintf("shop: tmall\norderId: %s\ninternalOrder: 1\n"+
+		"carrier: SF\nparcels: [{trackingNo: 0012345678901234567890}]\n", s.order.ID)
+	s.run(exitRefused, "pull ship", s.file("s.yaml", "shop: tmall\n---\n"+message)).
+		says("s.yaml:1: orderId is required", "ship/tmall/")
 	s.settle()
 	s.run(exitOK, "pull shipment tmall", s.order.ID).says("SF 0012345678901234567890 order sent")
 
-	change := "pull action tmall changeTracking -p carrier=SF -p trackingNo=0012345678901234567890 -p newTrackingNo=B --key k -p orderId=" + s.order.ID
+	change := "pull action tmall changeTracking -p carrier=SF -p trackingNo=0012345678901234567890 " +
+		"-p newTrackingNo=B --key k -p orderId=" + s.order.ID
 	s.run(exitOK, change).says("STATE pending")
 	s.run(exitUnavailable, change+" --wait 1ms").says("--key k")
 	s.around(func(w http.ResponseWriter, r *http.Request) {

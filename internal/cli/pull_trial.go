@@ -31,7 +31,8 @@ If the stream has details, the first record's is fetched too.
 The reply may hold buyers' details. Exits with 2 if the call or a record has a problem.`,
 		Example: "  codegen pull test tmall\n  codegen pull test --file shop.yaml --order 2001",
 	}
-	file := command.Flags().StringP("file", "f", "", "test the unsaved shop in `FILE`; if that holds several, SHOP chooses")
+	file := command.Flags().StringP("file", "f", "",
+		"test the unsaved shop in `FILE`; if that holds several, SHOP chooses")
 	command.Flags().StringVar(&trial.Type, "type", "", businessTypeUsage+" (default: orders)")
 	command.Flags().StringVar(&trial.OrderID, "order", "", "fetch the record with this `ID`, in place of a list")
 	return pullWorkflow.verb(command, func(c workflowCall) error {
@@ -62,7 +63,9 @@ func (t trialRequest) run(c workflowCall, file string) (result jsontext.Value, e
 	if err != nil {
 		return nil, err
 	}
-	shops = slices.DeleteFunc(shops, func(shop *rulefile.Document) bool { return c.arg(0) != "" && shop.Name != c.arg(0) })
+	shops = slices.DeleteFunc(shops, func(shop *rulefile.Document) bool {
+		return c.arg(0) != "" && shop.Name != c.arg(0)
+	})
 	if len(shops) != 1 {
 		return nil, fmt.Errorf("%s has %d shops that fit; name one of its shops as SHOP", file, len(shops))
 	}

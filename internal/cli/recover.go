@@ -55,8 +55,10 @@ This opens the stores itself, so stop the server on an embedded store first.`,
 	set.StringVar(&flags.from.directory, "from-data", "", "the directory `DIR` that holds the old codegen.db")
 	set.StringVar(&flags.from.table, "from-table", "", "the old DynamoDB table `NAME`")
 	set.StringVar(&flags.margin, "margin", "", "skip `N` numbers on every counter, if the old store is lost")
-	set.StringVar(&flags.through, "through", "", "the latest `DAY` that a lost code can be dated, as 2026-07-15 (default: tomorrow in UTC)")
-	set.BoolVar(&flags.heirLost, "heir-lost", false, "with --margin, use a retired store's data, as the store that took over from it is lost")
+	set.StringVar(&flags.through, "through", "",
+		"the latest `DAY` that a lost code can be dated, as 2026-07-15 (default: tomorrow in UTC)")
+	set.BoolVar(&flags.heirLost, "heir-lost", false,
+		"with --margin, use a retired store's data, as the store that took over from it is lost")
 	flags.output.addTo(command)
 	return command
 }
@@ -71,7 +73,8 @@ func (f *recoverFlags) recovery() (recovery codegen.Recovery, err error) {
 	case f.from.directory != "" && f.from.table != "":
 		return recovery, errors.New("--from-data and --from-table exclude each other; give one")
 	case f.from.table != "" && f.from.table == f.store.table, sameDirectory(f.from.directory, f.store.directory):
-		return recovery, errors.New("the old store and the restored one are the same; name the one that was in use when the backup was taken")
+		return recovery, errors.New("the old store and the restored one are the same; " +
+			"name the one that was in use when the backup was taken")
 	case f.through != "" && f.margin == "":
 		return recovery, errors.New("--through needs --margin")
 	}
@@ -162,11 +165,13 @@ func (f *recoverFlags) describe(out io.Writer, margin int64, report codegen.Reco
 	sayf(out, "Recovered %s, with %d rules. It issues codes again; take a new backup now.", &f.store, report.Rules)
 	// A run that only finished an interrupted one has merged and skipped nothing.
 	if report.FromStopped || report.MergedRecords+report.MergedCounters > 0 {
-		sayf(out, "Merged from %s: %d counters, and %d records of rules, keys and the ledger.", &f.from, report.MergedCounters, report.MergedRecords)
+		sayf(out, "Merged from %s: %d counters, and %d records of rules, keys and the ledger.",
+			&f.from, report.MergedCounters, report.MergedRecords)
 		if report.FromStopped {
 			sayf(out, "The old store is retired, and issues nothing more.")
 		} else {
-			sayf(out, "Warning: the old store could not be retired. Any code that it issues from now on will be repeated, so stop all that uses it.")
+			sayf(out, "Warning: the old store could not be retired. "+
+				"Any code that it issues from now on will be repeated, so stop all that uses it.")
 		}
 	}
 	if report.Through == "" {

@@ -17,7 +17,8 @@ type requestFlags struct {
 
 func (f *requestFlags) addTo(command *cobra.Command) {
 	command.Flags().StringArrayVarP(&f.params, "param", "p", nil, "a business field as `NAME=VALUE`; repeat for more")
-	command.Flags().StringVar(&f.date, "date", "", "the document's `DATE`, such as 2026-12-31 or an RFC 3339 instant (default: now)")
+	command.Flags().StringVar(&f.date, "date", "",
+		"the document's `DATE`, such as 2026-12-31 or an RFC 3339 instant (default: now)")
 }
 
 func (f *requestFlags) request(ruleCode string) (codegen.Request, error) {

@@ -26,7 +26,11 @@ func newRulesCommand() *cobra.Command {
 
 func newRulesListCommand() *cobra.Command {
 	var filter codegen.RuleFilter
-	command := &cobra.Command{Use: "list", Short: "List rules, newest first", Example: "  codegen rules list --code invoice"}
+	command := &cobra.Command{
+		Use:     "list",
+		Short:   "List rules, newest first",
+		Example: "  codegen rules list --code invoice",
+	}
 	command.Flags().StringVar(&filter.RuleCode, "code", "", "only rules whose code holds `TEXT`")
 	command.Flags().StringVar(&filter.RuleName, "name", "", "only rules whose name holds `TEXT`")
 	return serviceVerb(command, func(in *invocation) error {
@@ -40,7 +44,8 @@ func newRulesListCommand() *cobra.Command {
 			if rule.Status == codegen.Disabled {
 				status = "disabled"
 			}
-			rows = append(rows, row(rule.ID, rule.RuleCode, rule.RuleName, rule.SeqStrategy, status, rule.Version, localTime(rule.UpdateTime)))
+			rows = append(rows, row(rule.ID, rule.RuleCode, rule.RuleName, rule.SeqStrategy, status,
+				rule.Version, localTime(rule.UpdateTime)))
 		}
 		return in.print(rules, rows...)
 	})
@@ -116,9 +121,10 @@ func describeRevision(earlier []codegen.Revision, revision codegen.Revision) (st
 
 func newRulesDeleteCommand() *cobra.Command {
 	return serviceVerb(&cobra.Command{
-		Use:     "delete RULE",
-		Short:   "Delete a rule",
-		Long:    "Delete a rule. Its counters, ledger and history stay, and a new rule with its code carries on from them.",
+		Use:   "delete RULE",
+		Short: "Delete a rule",
+		Long: "Delete a rule. " +
+			"Its counters, ledger and history stay, and a new rule with its code carries on from them.",
 		Example: "  codegen rules delete OLD_ORDER",
 	}, func(in *invocation) error {
 		rule, err := in.service.RuleByCode(in.ctx, in.arg(0))
@@ -140,7 +146,8 @@ func newRulesExportCommand() *cobra.Command {
 		Example: "  codegen rules export --output rules.yaml\n  codegen rules export INVOICE ORDER_CODE --json",
 	}
 	file := command.Flags().StringP("output", "o", "", "write to `FILE`, as JSON if it ends in .json")
-	versions := command.Flags().Bool("versions", false, "include versions, so that apply refuses a rule that was edited since")
+	versions := command.Flags().Bool("versions", false,
+		"include versions, so that apply refuses a rule that was edited since")
 	return serviceVerb(command, func(in *invocation) error {
 		rules, err := in.namedRules()
 		if err != nil {

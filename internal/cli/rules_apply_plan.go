@@ -108,11 +108,13 @@ func draftStep(ctx context.Context, entry *rulefile.Entry, current codegen.Rule)
 	}
 	step.Action = actionUpdate
 	if wanted.Version != current.Version {
-		return nil, codegen.ErrVersionConflict.Errorf("version is %d, but the rule is now at version %d; get it again, or take the version out to overwrite it",
+		return nil, codegen.ErrVersionConflict.Errorf("version is %d, but the rule is now at version %d; "+
+			"get it again, or take the version out to overwrite it",
 			wanted.Version, current.Version)
 	}
 	if step.rule.ClosedThrough < current.ClosedThrough {
-		return nil, codegen.ErrBadRequest.Errorf("closedThrough is %s already, and only moves forward", current.ClosedThrough)
+		return nil, codegen.ErrBadRequest.Errorf("closedThrough is %s already, and only moves forward",
+			current.ClosedThrough)
 	}
 	return step, nil
 }

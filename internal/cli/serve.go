@@ -56,9 +56,12 @@ runs out is logged, and posted to the webhook if there is one.`,
 			return flags.serve(command.Context(), command.OutOrStdout(), log)
 		},
 	}
-	command.Flags().StringVar(&flags.address, "addr", server.DefaultAddress, "`HOST:PORT` to listen on; port 0 picks a free one")
-	command.Flags().StringVar(&flags.timeZone, "time-zone", "", "IANA `ZONE` for new rules, such as Asia/Shanghai (default: this machine's)")
-	command.Flags().BoolVar(&flags.samples, "samples", false, "create the sample rules that are absent, and print a request to try")
+	command.Flags().StringVar(&flags.address, "addr", server.DefaultAddress,
+		"`HOST:PORT` to listen on; port 0 picks a free one")
+	command.Flags().StringVar(&flags.timeZone, "time-zone", "",
+		"IANA `ZONE` for new rules, such as Asia/Shanghai (default: this machine's)")
+	command.Flags().BoolVar(&flags.samples, "samples", false,
+		"create the sample rules that are absent, and print a request to try")
 	flags.store.addTo(command)
 	flags.token.addTo(command)
 	flags.alerts.addTo(command)
@@ -124,5 +127,7 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer, log *slog.Logger)
 	service := api.New(generator, log, api.RightGenerate, api.RightManage)
 	config := webconsole.Config{Auth: authOf(client.Options{Token: token})}
 	handler := webconsole.NewHandler(service, token, config, log).WithBackup(store, log)
-	return untilHalted(ctx, store, func(ctx context.Context) error { return server.ServeAPI(ctx, listener, handler, log) })
+	return untilHalted(ctx, store, func(ctx context.Context) error {
+		return server.ServeAPI(ctx, listener, handler, log)
+	})
 }

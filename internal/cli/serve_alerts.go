@@ -22,7 +22,8 @@ type alertFlags struct{ file string }
 
 func (f *alertFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.file, "alert-webhook-file", "",
-		"`FILE` that holds the URL for counter alerts, or JSON with the url and secret of a DingTalk robot (default: the same in $"+envname.AlertWebhook+")")
+		"`FILE` that holds the URL for counter alerts, or JSON with the url and secret of a DingTalk robot "+
+			"(default: the same in $"+envname.AlertWebhook+")")
 }
 
 // start returns the generator's OnAlert, and what to call once it has stopped.

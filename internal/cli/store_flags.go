@@ -27,9 +27,11 @@ type storeFlags struct {
 }
 
 func (f *storeFlags) addTo(command *cobra.Command) {
-	command.Flags().StringVar(&f.directory, "data", "", "keep rules and counters in the directory `DIR`, created if absent")
+	command.Flags().StringVar(&f.directory, "data", "",
+		"keep rules and counters in the directory `DIR`, created if absent")
 	command.Flags().StringVar(&f.table, "table", "", "keep rules and counters in the DynamoDB table `NAME`")
-	command.Flags().StringVar(&f.endpoint, "dynamodb-endpoint", "", "`URL` of a local DynamoDB; the table is created there if absent")
+	command.Flags().StringVar(&f.endpoint, "dynamodb-endpoint", "",
+		"`URL` of a local DynamoDB; the table is created there if absent")
 }
 
 func (f *storeFlags) String() string {

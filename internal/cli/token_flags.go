@@ -18,8 +18,10 @@ type tokenFlags struct {
 }
 
 func (f *tokenFlags) addTo(command *cobra.Command) {
-	command.Flags().StringVar(&f.file, "token-file", "", "`FILE` that holds the bearer token (default: the token in $"+envname.Token+")")
-	command.Flags().StringVar(&f.value, "token", "", "the bearer `TOKEN` itself, which other users can see in the process list")
+	command.Flags().StringVar(&f.file, "token-file", "",
+		"`FILE` that holds the bearer token (default: the token in $"+envname.Token+")")
+	command.Flags().StringVar(&f.value, "token", "",
+		"the bearer `TOKEN` itself, which other users can see in the process list")
 	f.given = command.Flags().Changed
 }
 
@@ -48,7 +50,8 @@ func (f *tokenFlags) read() (string, error) {
 func cleanToken(source, text string) (string, error) {
 	token := strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", fmt.Errorf("%s must hold one word of printable ASCII, such as the output of `openssl rand -hex 32`", source)
+		return "", fmt.Errorf("%s must hold one word of printable ASCII, "+
+			"such as the output of `openssl rand -hex 32`", source)
 	}
 	return token, nil
 }

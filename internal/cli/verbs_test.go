@@ -16,7 +16,7 @@ import (
 )
 
 func TestAnInvoicesLife(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	c.run(exitOK, "rules apply -").says("created INVOICE")
 	c.run(exitOK, "preview INVOICE --date 2026-07-15").is("INV-2026-00001\n")
 	for range 2 {
@@ -52,7 +52,7 @@ func TestAnInvoicesLife(t *testing.T) {
 }
 
 func TestMistakesTakeNoNumber(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	c.run(exitOK, "rules apply -")
 	c.run(exitFailed, "generate").says("RULE is missing")
 	c.run(exitFailed, "generate INVOICE 5").says("one argument too many")
@@ -64,7 +64,7 @@ func TestMistakesTakeNoNumber(t *testing.T) {
 }
 
 func TestLedgerTellsACodeFromAnotherWithItsNumber(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	c.run(exitOK, "rules apply", c.file("r.yaml", strings.Replace(invoiceYAML, "yyyy", "yyyyMM", 1)))
 	c.run(exitOK, "generate INVOICE --date 2026-07-15")
 	c.run(exitAnswerNo, "ledger INVOICE --code INV-202608-00001").says("INV-202607-00001", "never issued")
@@ -85,7 +85,7 @@ func (f forgetful) Query(ctx context.Context, query driver.Query) ([]driver.Reco
 
 func TestAuditNamesWhatIsMissing(t *testing.T) {
 	var hide atomic.Bool
-	c := newConsole(t, "", func(store codegen.Store) codegen.Store { return forgetful{store, &hide} })
+	c := newShell(t, "", func(store codegen.Store) codegen.Store { return forgetful{store, &hide} })
 	c.run(exitOK, "rules apply -")
 	for range 100 {
 		c.run(exitOK, "generate INVOICE --date 2026-07-15")
@@ -96,7 +96,7 @@ func TestAuditNamesWhatIsMissing(t *testing.T) {
 }
 
 func TestExportIsWholeOrAbsent(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	c.run(exitOK, "rules apply -")
 	c.run(exitOK, "generate INVOICE -n 6000 --date 2026-07-15")
 	if lines := c.run(exitOK, "ledger INVOICE --json").stdout; strings.Count(lines, `{"resetKey":"2026"`) != 6000 {
@@ -114,13 +114,14 @@ func TestExportIsWholeOrAbsent(t *testing.T) {
 	}))
 	c.run(exitDenied, "ledger INVOICE -o", path)
 	content, err := os.ReadFile(path)
-	if left, _ := os.ReadDir(filepath.Dir(path)); err != nil || strings.Count(string(content), "\tINV-2026-") != 6000 || len(left) != 1 {
+	left, _ := os.ReadDir(filepath.Dir(path))
+	if err != nil || strings.Count(string(content), "\tINV-2026-") != 6000 || len(left) != 1 {
 		t.Errorf("a failed export left %v, with %d lines: %v", left, strings.Count(string(content), "\n"), err)
 	}
 }
 
 func TestStoredTextStaysText(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	c.run(exitOK, "rules apply", c.file("r.yaml", invoiceYAML+`remark: "one\nFORGED\u0085"`))
 	c.run(exitOK, "rules apply", c.file("r.yaml", invoiceYAML+`remark: "two\nFORGED\u2028"`))
 	for _, out := range []printed{
@@ -130,7 +131,8 @@ func TestStoredTextStaysText(t *testing.T) {
 		c.run(exitFailed, "rules apply", c.file("r.yaml", invoiceYAML+`"\e[2JFORGED": 1`)),
 	} {
 		all := out.stdout + out.stderr
-		if !strings.Contains(all, "FORGED") || strings.Contains(all, "\nFORGED") || strings.ContainsFunc(strings.ReplaceAll(all, "\n", ""), terminal.IsControl) {
+		obeyed := strings.ContainsFunc(strings.ReplaceAll(all, "\n", ""), terminal.IsControl)
+		if !strings.Contains(all, "FORGED") || strings.Contains(all, "\nFORGED") || obeyed {
 			t.Errorf("printed %q", all)
 		}
 	}

@@ -31,11 +31,13 @@ type workflow struct {
 }
 
 func (w workflow) howToTurnOn() string {
-	return fmt.Sprintf("the stage's setting `\"%s\": true` in cdk.json and `make deploy`, or on this machine `make run-stack WORKFLOWS=%[1]s`", w.setting)
+	return fmt.Sprintf("the stage's setting `\"%s\": true` in cdk.json and `make deploy`, "+
+		"or on this machine `make run-stack WORKFLOWS=%[1]s`", w.setting)
 }
 
 func (w workflow) help(summary string) string {
-	return summary + "\n\nThe workflow runs on a stack, and not in `codegen serve`. Turn it on with\n" + w.howToTurnOn() + "."
+	return summary + "\n\nThe workflow runs on a stack, and not in `codegen serve`. Turn it on with\n" +
+		w.howToTurnOn() + "."
 }
 
 // workflowCall is one run of a workflow's verb.

@@ -55,7 +55,8 @@ func (q queryVerb) query(in *invocation) (url.Values, error) {
 		if at := slices.Index(filter.numbered, value); at >= 0 {
 			value = strconv.Itoa(at + 1)
 		} else if _, err := strconv.Atoi(value); err != nil && filter.numbered != nil {
-			return nil, fmt.Errorf("--%s is %q; it must be one of %s", filter.flag, value, strings.Join(filter.numbered, ", "))
+			return nil, fmt.Errorf("--%s is %q; it must be one of %s",
+				filter.flag, value, strings.Join(filter.numbered, ", "))
 		}
 		query.Set(filter.parameter, value)
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// stack is a console whose endpoint runs one workflow.
+// stack is a shell whose endpoint runs one workflow.
 type stack struct {
-	*console
+	*shell
 	*workflowtest.Rig
 	function *workflowtest.Function
 	routes   http.Handler
@@ -26,7 +26,7 @@ type stack struct {
 
 func newStack(t *testing.T, w workflow) stack {
 	t.Helper()
-	s := stack{console: newConsole(t, ""), Rig: workflowtest.Start(t)}
+	s := stack{shell: newShell(t, ""), Rig: workflowtest.Start(t)}
 	routes, err := billing.New(s.Host, s.Generator, s.Sender, 0).API()
 	if w == pullWorkflow {
 		routes, err = orderpull.New(s.Host, s.Generator, s.Sender, false).API()

@@ -22,22 +22,46 @@ func lastError(task object) string {
 // taskVerbs are the same for both workflows. The prefix is the command line that
 // leads to them, and groups are the filters that the workflow's tasks allow.
 func (w workflow) taskVerbs(prefix string, groups ...filter) []*cobra.Command {
-	summary := []column{textColumn("ID", "id"), textColumn("STATE", "state"), textColumn("ATTEMPTS", "attempts"), timeColumn("UPDATED", "updateTime")}
-	state := filter{flag: "state", parameter: "state", usage: "only tasks in the `STATE` pending (which includes running), parked, done or closed"}
+	summary := []column{
+		textColumn("ID", "id"),
+		textColumn("STATE", "state"),
+		textColumn("ATTEMPTS", "attempts"),
+		timeColumn("UPDATED", "updateTime"),
+	}
+	state := filter{
+		flag:      "state",
+		parameter: "state",
+		usage:     "only tasks in the `STATE` pending (which includes running), parked, done or closed",
+	}
 	return []*cobra.Command{
 		w.listVerb(queryVerb{
-			use: "tasks", short: "List tasks, newest first", example: prefix + " tasks --state parked",
-			path: w.PageTasksPath(), filters: append([]filter{state}, groups...),
+			use:     "tasks",
+			short:   "List tasks, newest first",
+			example: prefix + " tasks --state parked",
+			path:    w.PageTasksPath(),
+			filters: append([]filter{state}, groups...),
 		}, slices.Concat(summary, []column{{"LAST ERROR", lastError}})...),
 		w.showVerb(queryVerb{
-			use: "task ID", short: "Show a task with its errors", example: prefix + " task ID", path: w.GetTaskPath(), arguments: []string{"id"},
+			use:       "task ID",
+			short:     "Show a task with its errors",
+			example:   prefix + " task ID",
+			path:      w.GetTaskPath(),
+			arguments: []string{"id"},
 		}, detail{
 			fields: slices.Concat(summary, []column{
-				timeColumn("CREATED", "createTime"), timeColumn("DUE", "dueTime"), textColumn("RESTARTS", "restarts"),
-				textColumn("PARENT", "parent"), textColumn("BY", "updater"), textColumn("REMARK", "remark"),
+				timeColumn("CREATED", "createTime"),
+				timeColumn("DUE", "dueTime"),
+				textColumn("RESTARTS", "restarts"),
+				textColumn("PARENT", "parent"),
+				textColumn("BY", "updater"),
+				textColumn("REMARK", "remark"),
 			}),
-			tables: []memberTable{{"errors", []column{timeColumn("TIME", "time"), textColumn("CAUSE", "cause"), textColumn("REASON", "reason")}}},
-			raw:    []string{"settings", "checkpoint"},
+			tables: []memberTable{{"errors", []column{
+				timeColumn("TIME", "time"),
+				textColumn("CAUSE", "cause"),
+				textColumn("REASON", "reason"),
+			}}},
+			raw: []string{"settings", "checkpoint"},
 		}.print),
 		w.newRetryCommand(prefix, groups),
 		w.newCloseCommand(prefix),
@@ -46,8 +70,10 @@ func (w workflow) taskVerbs(prefix string, groups ...filter) []*cobra.Command {
 
 func (w workflow) newRetryCommand(prefix string, groups []filter) *cobra.Command {
 	retry := queryVerb{
-		use: "retry [ID...]", short: "Give parked or closed tasks all of their attempts again",
-		example: prefix + " retry ID\n  " + prefix + " retry --parked", filters: groups,
+		use:     "retry [ID...]",
+		short:   "Give parked or closed tasks all of their attempts again",
+		example: prefix + " retry ID\n  " + prefix + " retry --parked",
+		filters: groups,
 	}
 	command := retry.command()
 	allParked := command.Flags().Bool("parked", false, "retry every parked task")
@@ -85,7 +111,11 @@ func (c workflowCall) parkedIDs(query url.Values) (ids []string, _ error) {
 }
 
 func (w workflow) newCloseCommand(prefix string) *cobra.Command {
-	command := &cobra.Command{Use: "close ID...", Short: "Give parked tasks up", Example: "  " + prefix + ` close ID --reason "settled by hand"`}
+	command := &cobra.Command{
+		Use:     "close ID...",
+		Short:   "Give parked tasks up",
+		Example: "  " + prefix + ` close ID --reason "settled by hand"`,
+	}
 	reason := command.Flags().String("reason", "", "`TEXT` to keep with each task (required)")
 	return w.verb(command, func(c workflowCall) error {
 		if *reason == "" {
@@ -106,7 +136,8 @@ func (c workflowCall) changeTasks(path string, ids []string, reason string) erro
 		var task jsontext.Value
 		err := c.ask(path, nil, choice, &task)
 		if err == nil {
-			changed, rows = append(changed, task), append(rows, row(decoded[object](task).text("state"), id))
+			changed = append(changed, task)
+			rows = append(rows, row(decoded[object](task).text("state"), id))
 		}
 		return err
 	})

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAWorkflowThatIsOffSaysHowToTurnItOn(t *testing.T) {
-	c := newConsole(t, "")
+	c := newShell(t, "")
 	c.run(exitRefused, "billing orders").says("billing workflow is off", `"billing": true`, "WORKFLOWS=billing")
 	c.run(exitRefused, "billing submit", c.file("o.json", "{}")).says("billing workflow is off")
 	if out := c.run(exitRefused, "pull retry a b"); strings.Count(out.stderr, `"orderPull": true`) != 1 {

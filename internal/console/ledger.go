@@ -25,7 +25,8 @@ type ledgerExport struct {
 
 func (e ledgerExport) serve(w http.ResponseWriter, r *http.Request) {
 	if !r.ProtoAtLeast(1, 1) {
-		refuse(w, codegen.ErrBadRequest, "over HTTP/1.0 a broken download looks whole; make the proxy in front of this server use HTTP/1.1")
+		refuse(w, codegen.ErrBadRequest,
+			"over HTTP/1.0 a broken download looks whole; make the proxy in front of this server use HTTP/1.1")
 		return
 	}
 	reader := &ledgerReader{service: e.service, tenant: strings.Join(r.Header[wire.HeaderTenant], ",")}
@@ -38,7 +39,8 @@ func (e ledgerExport) serve(w http.ResponseWriter, r *http.Request) {
 	err := reader.read(r.Context(), func(period string, entries []codegen.LedgerEntry) (err error) {
 		if rows == nil {
 			w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-			w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": reader.fileName()}))
+			disposition := mime.FormatMediaType("attachment", map[string]string{"filename": reader.fileName()})
+			w.Header().Set("Content-Disposition", disposition)
 			if rows, err = ledgercsv.NewWriter(out); err != nil {
 				return err
 			}
@@ -50,7 +52,8 @@ func (e ledgerExport) serve(w http.ResponseWriter, r *http.Request) {
 	case rows == nil:
 		server.Send(w, failure(err))
 	default:
-		e.log.WarnContext(r.Context(), "ledger export cut short", "tenant", reader.tenant, "ruleCode", reader.ruleCode, "error", err)
+		e.log.WarnContext(r.Context(), "ledger export cut short",
+			"tenant", reader.tenant, "ruleCode", reader.ruleCode, "error", err)
 		// Ending the reply in the usual way would pass half a file off as the whole.
 		panic(http.ErrAbortHandler)
 	}
@@ -120,7 +123,8 @@ func (l *ledgerReader) periods(ctx context.Context) (periods []string, _ error) 
 		}
 	}
 	if len(periods) == 0 && l.resetKey+l.counterID != "" {
-		return nil, codegen.ErrNotFound.Errorf("%s has no counter with the resetKey %.64q and the counterId %.64q", l.ruleCode, l.resetKey, l.counterID)
+		return nil, codegen.ErrNotFound.Errorf("%s has no counter with the resetKey %.64q and the counterId %.64q",
+			l.ruleCode, l.resetKey, l.counterID)
 	}
 	slices.Reverse(periods)
 	return periods, nil

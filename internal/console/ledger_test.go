@@ -25,9 +25,15 @@ func issuedInvoices(t *testing.T) *api.API {
 	service := emptyAPI(t)
 	v := visit(t, service, "")
 	v.ask("POST "+wire.CreateRulePath, invoiceRule, wire.HeaderTenant, "acme").is(200)
-	v.ask("POST "+wire.GeneratePath, `{"ruleCode":"INV","bizDate":"2025-06-01"}`, wire.HeaderTenant, "acme", wire.HeaderIdempotencyKey, "=1+1").is(200)
+	v.ask("POST "+wire.GeneratePath, `{"ruleCode":"INV","bizDate":"2025-06-01"}`,
+		wire.HeaderTenant, "acme", wire.HeaderIdempotencyKey, "=1+1").is(200)
 	for range codegen.MaxLedgerPage + 1 {
-		request := api.Request{Method: http.MethodPost, Path: wire.GeneratePath, Tenant: "acme", Body: []byte(`{"ruleCode":"INV","bizDate":"2026-06-01"}`)}
+		request := api.Request{
+			Method: http.MethodPost,
+			Path:   wire.GeneratePath,
+			Tenant: "acme",
+			Body:   []byte(`{"ruleCode":"INV","bizDate":"2026-06-01"}`),
+		}
 		if err := service.Serve(t.Context(), request).Err; err != nil {
 			t.Fatal(err)
 		}
@@ -41,20 +47,28 @@ func (f serviceFunc) Serve(ctx context.Context, r api.Request) api.Response { re
 
 func TestLedgerDownloadIsWhole(t *testing.T) {
 	service := issuedInvoices(t)
-	for name, service := range map[string]server.Service{"serve": service, "relay": relayTo(t, server.NewHandler(service, ""), client.Options{})} {
+	services := map[string]server.Service{
+		"serve": service,
+		"relay": relayTo(t, server.NewHandler(service, ""), client.Options{}),
+	}
+	for name, service := range services {
 		t.Run(name, func(t *testing.T) {
 			v := visit(t, service, tabToken)
-			all := v.ask(wholeLedger, "", wire.HeaderTenant, "acme").is(200, "\t=1+1").isLockedDown().has("Content-Type", "text/csv; charset=utf-8")
-			if rows := strings.Split(strings.TrimSpace(all.body), "\r\n"); len(rows) != codegen.MaxLedgerPage+3 || !strings.Contains(rows[1], "202500001") {
+			all := v.ask(wholeLedger, "", wire.HeaderTenant, "acme").
+				is(200, "\t=1+1").isLockedDown().has("Content-Type", "text/csv; charset=utf-8")
+			rows := strings.Split(strings.TrimSpace(all.body), "\r\n")
+			if len(rows) != codegen.MaxLedgerPage+3 || !strings.Contains(rows[1], "202500001") {
 				t.Errorf("got %d rows, from %.300q", len(rows), all.body)
 			}
-			one := v.ask("GET "+ledgerPath+"?ruleCode=INV&resetKey=2025", "", wire.HeaderTenant, "acme").has("Content-Disposition", "attachment; filename=ledger-INV-2025.csv")
+			one := v.ask("GET "+ledgerPath+"?ruleCode=INV&resetKey=2025", "", wire.HeaderTenant, "acme").
+				has("Content-Disposition", "attachment; filename=ledger-INV-2025.csv")
 			if strings.Count(one.body, "\r\n") != 2 {
 				t.Errorf("2025 is %.300q", one.body)
 			}
 			v.ask(wholeLedger, "").is(404, `"msg"`).has("Content-Disposition", "")
 			for query, status := range map[string]int{"resetKey=1999": 404, "counterId=none": 404, "period=2025": 400} {
-				v.ask("GET "+ledgerPath+"?ruleCode=INV&"+query, "", wire.HeaderTenant, "acme").is(status).has("Content-Type", jsonType)
+				v.ask("GET "+ledgerPath+"?ruleCode=INV&"+query, "", wire.HeaderTenant, "acme").
+					is(status).has("Content-Type", jsonType)
 			}
 		})
 	}
@@ -70,8 +84,10 @@ func TestLedgerDownloadFailsVisibly(t *testing.T) {
 			return service.Serve(ctx, r)
 		}), "")
 	}
-	failingAt("resetKey=2025").ask(wholeLedger, "", wire.HeaderTenant, "acme").is(503, "the store is down").has("Content-Type", jsonType)
-	if got, err := failingAt("cursor=").try(wholeLedger, "", wire.HeaderTenant, "acme"); err == nil || got.status != 200 {
+	failingAt("resetKey=2025").ask(wholeLedger, "", wire.HeaderTenant, "acme").
+		is(503, "the store is down").has("Content-Type", jsonType)
+	got, err := failingAt("cursor=").try(wholeLedger, "", wire.HeaderTenant, "acme")
+	if err == nil || got.status != 200 {
 		t.Errorf("got %d, %d bytes and %v; want a download that begins and then breaks", got.status, len(got.body), err)
 	}
 
@@ -81,7 +97,8 @@ func TestLedgerDownloadFailsVisibly(t *testing.T) {
 	}
 	defer old.Close()
 	fmt.Fprintf(old, "%s HTTP/1.0\r\nHost: localhost\r\n\r\n", wholeLedger)
-	if reply, err := io.ReadAll(old); err != nil || !strings.Contains(string(reply), " 400 ") || !strings.Contains(string(reply), "use HTTP/1.1") {
+	reply, err := io.ReadAll(old)
+	if err != nil || !strings.Contains(string(reply), " 400 ") || !strings.Contains(string(reply), "use HTTP/1.1") {
 		t.Errorf("over HTTP/1.0 got %q, %v", reply, err)
 	}
 }

@@ -17,8 +17,17 @@ const BackupPath = "/backup"
 
 // WithBackup mounts GET [BackupPath] on the handler, behind its guard, and returns it.
 func (h *Handler) WithBackup(store codegen.Store, log *slog.Logger) *Handler {
-	return h.Mount(func(path string) bool { return path == BackupPath }, &backupHandler{store: store, guard: h.guard, log: log})
+	backups := &backupHandler{store: store, guard: h.guard, log: log}
+	return h.Mount(func(path string) bool { return path == BackupPath }, backups)
 }
+
+var (
+	errNoBackups = codegen.ErrBadRequest.Errorf(
+		"this server is on DynamoDB, which keeps its own backups; use point-in-time recovery")
+	errBackupRunning = codegen.ErrUnavailable.Errorf("another backup is under way; try again when it has finished")
+	errBackupFailed  = codegen.ErrUnavailable.Errorf(
+		"the store could not be copied, which needs as much free space as it takes; the server's log has the cause")
+)
 
 type backupHandler struct {
 	store codegen.Store
@@ -36,9 +45,9 @@ func (h *backupHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method != http.MethodGet:
 		send(w, api.WrongMethod(r.Method, http.MethodGet))
 	case !embedded:
-		send(w, api.Failure(codegen.ErrBadRequest.Errorf("this server is on DynamoDB, which keeps its own backups; use point-in-time recovery")))
+		send(w, api.Failure(errNoBackups))
 	case !h.running.TryLock():
-		send(w, api.Failure(codegen.ErrUnavailable.Errorf("another backup is under way; try again when it has finished")))
+		send(w, api.Failure(errBackupRunning))
 	default:
 		defer h.running.Unlock()
 		if err := download(w, r, file); err != nil {
@@ -54,7 +63,7 @@ func download(w http.ResponseWriter, r *http.Request, file *boltstore.Store) err
 	backup, err := file.Backup(r.Context())
 	stream.extendDeadline()
 	if err != nil {
-		send(w, api.Failure(codegen.ErrUnavailable.Errorf("the store could not be copied, which needs as much free space as it takes; the server's log has the cause")))
+		send(w, api.Failure(errBackupFailed))
 		return err
 	}
 	defer backup.Close()

@@ -36,7 +36,8 @@ func TestBackupIsGuarded(t *testing.T) {
 	open.Do(t, "GET /backup", "", "Sec-Fetch-Site: cross-site").WantError(t, 403, codegen.ErrForbidden)
 	open.Do(t, "POST /backup", "").WantError(t, 405, codegen.ErrMethodNotAllowed)
 	locked.Do(t, "GET /backup", "").WantError(t, 401, codegen.ErrUnauthorized)
-	locked.Do(t, "GET /backup", "", "Authorization: Bearer secret").WantHeader(t, "Content-Type", "application/octet-stream")
+	locked.Do(t, "GET /backup", "", "Authorization: Bearer secret").
+		WantHeader(t, "Content-Type", "application/octet-stream")
 }
 
 func TestSlowBackupOutlastsTheWriteTimeoutAndExcludesOthers(t *testing.T) {
@@ -74,7 +75,8 @@ func TestAbandonedBackupMakesWayForTheNext(t *testing.T) {
 			synctest.Wait()
 			abandon(first)
 			synctest.Wait()
-			if next := running.connect(t).send(getBackup).reply(); next.Status != http.StatusOK || len(next.Body) < 300<<10 {
+			next := running.connect(t).send(getBackup).reply()
+			if next.Status != http.StatusOK || len(next.Body) < 300<<10 {
 				t.Errorf("the next backup got %d and %d bytes", next.Status, len(next.Body))
 			}
 		}

@@ -24,11 +24,19 @@ func TestSlowClientsAreDropped(t *testing.T) {
 		within    time.Duration
 		reply     string
 	}{
-		"half the headers":  {sent: post, within: 5 * time.Second},
-		"half the body":     {sent: post + "Content-Length: 99\r\n\r\n{", within: 16 * time.Second, reply: "too slowly"},
-		"half a large body": {sent: post + "Content-Length: 20000\r\n\r\n" + strings.Repeat(" ", 10000), within: 16 * time.Second, reply: "too slowly"},
-		"idle":              {sent: health, within: 2 * time.Minute, reply: "ok"},
-		"not reading":       {sent: health, readAfter: 31 * time.Second, within: 31 * time.Second},
+		"half the headers": {sent: post, within: 5 * time.Second},
+		"half the body": {
+			sent:   post + "Content-Length: 99\r\n\r\n{",
+			within: 16 * time.Second,
+			reply:  "too slowly",
+		},
+		"half a large body": {
+			sent:   post + "Content-Length: 20000\r\n\r\n" + strings.Repeat(" ", 10000),
+			within: 16 * time.Second,
+			reply:  "too slowly",
+		},
+		"idle":        {sent: health, within: 2 * time.Minute, reply: "ok"},
+		"not reading": {sent: health, readAfter: 31 * time.Second, within: 31 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onBothCarriers(t, func(t *testing.T, serve carrier) {
@@ -89,7 +97,8 @@ func TestContinueIsSentAfterALongPause(t *testing.T) {
 		client := serve.connect(t, slowEcho(0, make(chan error, 1)))
 		client.send(health).reply().WantText(t, "ok\n")
 		time.Sleep(time.Minute)
-		if got := client.send(post + "Expect: 100-continue\r\nContent-Length: 2\r\n\r\n").reply(); got.Status != http.StatusContinue {
+		got := client.send(post + "Expect: 100-continue\r\nContent-Length: 2\r\n\r\n").reply()
+		if got.Status != http.StatusContinue {
 			t.Fatalf("got %+v, want 100", got)
 		}
 		client.send("{}").reply().WantText(t, "{}")
@@ -98,14 +107,16 @@ func TestContinueIsSentAfterALongPause(t *testing.T) {
 
 func TestRunningOutOfDescriptorsOnlyDelays(t *testing.T) {
 	onBothCarriers(t, func(t *testing.T, serve carrier) {
-		running := serve.start(t, newHandler(t, ""), &net.OpError{Op: "accept", Err: os.NewSyscallError("accept", syscall.EMFILE)})
+		noFiles := &net.OpError{Op: "accept", Err: os.NewSyscallError("accept", syscall.EMFILE)}
+		running := serve.start(t, newHandler(t, ""), noFiles)
 		running.connect(t).send(health).reply().WantText(t, "ok\n")
 	})
 }
 
 func TestPanicDropsOnlyItsConnection(t *testing.T) {
 	onBothCarriers(t, func(t *testing.T, serve carrier) {
-		handler := server.NewHandler(serviceFunc(func(context.Context, api.Request) api.Response { panic("a bug") }), "")
+		buggy := serviceFunc(func(context.Context, api.Request) api.Response { panic("a bug") })
+		handler := server.NewHandler(buggy, "")
 		running := serve.start(t, withPage(handler, func(http.ResponseWriter, *http.Request) { panic("a bug") }), nil)
 		running.connect(t).send(post + withBody("{}")).wantClosed()
 		running.connect(t).send("GET /page HTTP/1.1\r\nHost: localhost\r\n\r\n").wantClosed()

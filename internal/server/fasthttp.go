@@ -121,7 +121,8 @@ func sendFast(exchange *fasthttp.RequestCtx, response api.Response) {
 
 var (
 	errMalformed      = codegen.ErrBadRequest.Errorf("the request is not valid HTTP/1.1")
-	errHeadersTooLong = codegen.ErrTooLarge.Errorf("the request's headers are over the limit of %d bytes", maxHeaderBytes)
+	errHeadersTooLong = codegen.ErrTooLarge.Errorf(
+		"the request's headers are over the limit of %d bytes", maxHeaderBytes)
 )
 
 // refuseUnreadable answers a request that did not get as far as the Handler.

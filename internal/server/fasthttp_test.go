@@ -25,13 +25,21 @@ func TestRequestIsAsSentAndOutlivesTheNext(t *testing.T) {
 		kept <- r
 		return api.Text("kept")
 	}), "")))
-	const request = "GET //a/../%41@?q=%42@ HTTP/1.1\r\nHost: localhost\r\ntenant-id: @\r\nTenant-ID: t\r\nIdempotency-Key: key@\r\n\r\n"
+	const request = "GET //a/../%41@?q=%42@ HTTP/1.1\r\nHost: localhost\r\n" +
+		"tenant-id: @\r\nTenant-ID: t\r\nIdempotency-Key: key@\r\n\r\n"
 	marks := []string{"1", "2"}
 	for _, mark := range marks {
 		client.send(strings.ReplaceAll(request, "@", mark)).reply().WantText(t, "kept")
 	}
 	for _, mark := range marks {
-		want := api.Request{Method: "GET", Path: "//a/../A" + mark, Query: "q=%42" + mark, Caller: "local", Tenant: mark + ",t", IdempotencyKey: "key" + mark}
+		want := api.Request{
+			Method:         "GET",
+			Path:           "//a/../A" + mark,
+			Query:          "q=%42" + mark,
+			Caller:         "local",
+			Tenant:         mark + ",t",
+			IdempotencyKey: "key" + mark,
+		}
 		if got := <-kept; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
@@ -67,7 +75,8 @@ func TestMalformedRequestIsNotLogged(t *testing.T) {
 	handler, stopped := newHandler(t, "secret"), make(chan error, 1)
 	go func() { stopped <- server.ServeAPI(ctx, listener, handler, log) }()
 
-	client := dial(t, apitest.Target{URL: listener.Addr().String()}).send(post + "Authorization: Bearer secret\x00\r\n\r\n")
+	client := dial(t, apitest.Target{URL: listener.Addr().String()}).
+		send(post + "Authorization: Bearer secret\x00\r\n\r\n")
 	client.reply().WantError(t, 400, codegen.ErrBadRequest)
 	client.wantClosed()
 	stop()
@@ -96,19 +105,24 @@ func TestOnlyWholeBodiesTakeANumber(t *testing.T) {
 		check(t, client.Conn.(*net.TCPConn).CloseWrite())
 		client.reply().WantError(t, 400, codegen.ErrBadRequest, "cut short")
 	}
-	dial(t, target).send(chunked+chunk(strings.Repeat(" ", wire.MaxBody))+chunk("")).reply().WantError(t, 413, codegen.ErrTooLarge)
+	dial(t, target).send(chunked+chunk(strings.Repeat(" ", wire.MaxBody))+chunk("")).reply().
+		WantError(t, 413, codegen.ErrTooLarge)
 	target.Do(t, apitest.Generate, rule.Request()+strings.Repeat(" ", 8<<20)).WantError(t, 413, codegen.ErrTooLarge)
 
 	dial(t, target).send(chunked+chunk("")).reply().WantText(t, rule.Code+"0001")
-	target.Do(t, apitest.Generate, rule.Request(), "Content-Type: multipart/form-data; boundary=b").WantText(t, rule.Code+"0002")
+	target.Do(t, apitest.Generate, rule.Request(), "Content-Type: multipart/form-data; boundary=b").
+		WantText(t, rule.Code+"0002")
 }
 
 func TestUnreadBodyIsNotTakenForARequest(t *testing.T) {
-	target := targetOf(t, withPage(newHandler(t, "secret"), func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "page") }))
+	target := targetOf(t, withPage(newHandler(t, "secret"), func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "page")
+	}))
 	for path, status := range map[string]int{"/page": 200, wire.GeneratePath: 401} {
 		for _, repeats := range []int{1, 500} {
 			body := strings.Repeat("GET /inner HTTP/1.1\r\nHost: localhost\r\n\r\n", repeats)
-			client := dial(t, target).send("POST " + path + " HTTP/1.1\r\nHost: localhost\r\n" + withBody(body) + health)
+			client := dial(t, target).
+				send("POST " + path + " HTTP/1.1\r\nHost: localhost\r\n" + withBody(body) + health)
 			if got := client.reply(); got.Status != status {
 				t.Errorf("%s got %+v, want %d", path, got, status)
 			}
@@ -118,8 +132,12 @@ func TestUnreadBodyIsNotTakenForARequest(t *testing.T) {
 }
 
 func TestPageDoesNotWaitForAHugeBody(t *testing.T) {
-	target := targetOf(t, withPage(newHandler(t, ""), func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusMethodNotAllowed) }))
-	client := dial(t, target).send("POST /page HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000000\r\n\r\n" + strings.Repeat(" ", 10000))
+	target := targetOf(t, withPage(newHandler(t, ""), func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusMethodNotAllowed)
+	}))
+	client := dial(t, target).
+		send("POST /page HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000000\r\n\r\n" +
+			strings.Repeat(" ", 10000))
 	if got := client.reply(); got.Status != http.StatusMethodNotAllowed {
 		t.Errorf("got %+v, want 405", got)
 	}

@@ -43,7 +43,8 @@ func (g *guard) check(r *http.Request) error {
 	// A site that points its own name at 127.0.0.1 is same-origin to the
 	// browser. Only the Host header gives it away.
 	if !loopback.IsHost((&url.URL{Host: r.Host}).Hostname()) {
-		return codegen.ErrForbidden.Errorf("the Host header %.100q is not a loopback name; use localhost, or start the server with a token", r.Host)
+		return codegen.ErrForbidden.Errorf(
+			"the Host header %.100q is not a loopback name; use localhost, or start the server with a token", r.Host)
 	}
 	return nil
 }

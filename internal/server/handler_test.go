@@ -56,21 +56,29 @@ func TestOtherSitesAreRefused(t *testing.T) {
 	target := start(t, "")
 	rule := target.NewRule(t, 4, apitest.Strict)
 	for name, headers := range map[string][]string{
-		"a form on another site":    {"Sec-Fetch-Site: cross-site", "Origin: https://other.example", "Content-Type: text/plain"},
+		"a form on another site": {
+			"Sec-Fetch-Site: cross-site",
+			"Origin: https://other.example",
+			"Content-Type: text/plain",
+		},
 		"an image on another site":  {"Sec-Fetch-Site: cross-site"},
 		"another port of this host": {"Sec-Fetch-Site: same-site", "Origin: http://127.0.0.1:3000"},
 		"an old browser":            {"Origin: https://other.example"},
 		"a sandboxed frame":         {"Origin: null"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, route := range []string{apitest.Generate, apitest.PageRules, apitest.UpdateRule, "OPTIONS /base/code-rule/update"} {
+			routes := []string{
+				apitest.Generate, apitest.PageRules, apitest.UpdateRule, "OPTIONS /base/code-rule/update",
+			}
+			for _, route := range routes {
 				reply := target.Do(t, route, rule.Request(), headers...)
 				reply.WantError(t, 403, codegen.ErrForbidden, "another site")
 				reply.WantHeader(t, "Access-Control-Allow-Origin", "")
 			}
 		})
 	}
-	target.Do(t, apitest.Generate, rule.Request(), "Sec-Fetch-Site: same-origin", "Origin: "+target.URL).WantText(t, rule.Code+"0001")
+	target.Do(t, apitest.Generate, rule.Request(), "Sec-Fetch-Site: same-origin", "Origin: "+target.URL).
+		WantText(t, rule.Code+"0001")
 	target.Do(t, apitest.Generate, rule.Request(), "Origin: "+target.URL).WantText(t, rule.Code+"0002")
 	addressBar := target.Do(t, apitest.ListRules, "", "Sec-Fetch-Site: none")
 	apitest.Data[[]any](t, addressBar)
@@ -78,8 +86,13 @@ func TestOtherSitesAreRefused(t *testing.T) {
 
 func TestRebindingIsRefused(t *testing.T) {
 	target := start(t, "")
-	for _, host := range []string{"other.example:8080", "other.example", "localhost.other.example", "127.0.0.1.other.example", "0.0.0.0:8080", "192.0.2.1"} {
-		reply := target.Do(t, apitest.ListRules, "", "Host: "+host, "Origin: http://"+host, "Sec-Fetch-Site: same-origin")
+	foreign := []string{
+		"other.example:8080", "other.example", "localhost.other.example",
+		"127.0.0.1.other.example", "0.0.0.0:8080", "192.0.2.1",
+	}
+	for _, host := range foreign {
+		reply := target.Do(t, apitest.ListRules, "",
+			"Host: "+host, "Origin: http://"+host, "Sec-Fetch-Site: same-origin")
 		reply.WantError(t, 403, codegen.ErrForbidden, "Host", host)
 	}
 	for _, host := range []string{"localhost", "LOCALHOST:8080", "127.0.0.1:8080", "127.0.0.2", "[::1]", "[::1]:8080"} {
@@ -89,7 +102,10 @@ func TestRebindingIsRefused(t *testing.T) {
 
 func TestTokenIsDemanded(t *testing.T) {
 	target := start(t, "secret")
-	for _, authorization := range []string{"", "Bearer", "Bearer wrong!", "Bearer secre", "Bearer secret2", "Bearer SECRET", "Basic secret", "secret"} {
+	refused := []string{
+		"", "Bearer", "Bearer wrong!", "Bearer secre", "Bearer secret2", "Bearer SECRET", "Basic secret", "secret",
+	}
+	for _, authorization := range refused {
 		for _, route := range api.Routes() {
 			reply := target.Do(t, route.Method+" "+route.Path, "", "Authorization: "+authorization)
 			reply.WantError(t, 401, codegen.ErrUnauthorized, "Authorization")
@@ -97,6 +113,7 @@ func TestTokenIsDemanded(t *testing.T) {
 		}
 	}
 	for _, authorization := range []string{"Bearer secret", "bearer  secret"} {
-		apitest.Data[[]any](t, target.Do(t, apitest.ListRules, "", "Authorization: "+authorization, "Host: codes.example"))
+		reply := target.Do(t, apitest.ListRules, "", "Authorization: "+authorization, "Host: codes.example")
+		apitest.Data[[]any](t, reply)
 	}
 }

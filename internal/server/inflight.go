@@ -11,7 +11,8 @@ import (
 // slow store, more would only hold memory until they time out.
 const MaxInFlight = 2048
 
-var errOverloaded = codegen.ErrUnavailable.Errorf("too many requests are under way, so this one was not started; retry after a pause")
+var errOverloaded = codegen.ErrUnavailable.Errorf(
+	"too many requests are under way, so this one was not started; retry after a pause")
 
 // serveUnlessFull serves a request unless [MaxInFlight] are under way. Call it only
 // once the body has been read, so that slow uploads do not count toward the limit.

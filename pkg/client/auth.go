@@ -26,7 +26,8 @@ func newAuthorizer(endpoint *url.URL, options Options) (authorizer, error) {
 	case options.Token != "" && options.AWS != nil:
 		return nil, codegen.ErrBadRequest.Errorf("both a token and AWS credentials are set; choose one")
 	case endpoint.Scheme != "https" && !loopback.IsHost(endpoint.Hostname()):
-		return nil, codegen.ErrBadRequest.Errorf("credentials would travel to %s unencrypted; use https, or a tunnel to localhost", endpoint.Host)
+		return nil, codegen.ErrBadRequest.Errorf(
+			"credentials would travel to %s unencrypted; use https, or a tunnel to localhost", endpoint.Host)
 	case options.AWS != nil:
 		return newSigner(endpoint, options.AWS)
 	}
@@ -45,10 +46,13 @@ func newSigner(endpoint *url.URL, config *aws.Config) (authorizer, error) {
 		region = match[1]
 	}
 	if region == "" {
-		return nil, codegen.ErrBadRequest.Errorf("signing needs the API's region, which %s does not show; set AWS_REGION or the config's Region", endpoint.Host)
+		return nil, codegen.ErrBadRequest.Errorf(
+			"signing needs the API's region, which %s does not show; set AWS_REGION or the config's Region",
+			endpoint.Host)
 	}
 	if provider == nil {
-		return nil, codegen.ErrBadRequest.Errorf("the AWS config has no credentials; load it with config.LoadDefaultConfig")
+		return nil, codegen.ErrBadRequest.Errorf(
+			"the AWS config has no credentials; load it with config.LoadDefaultConfig")
 	}
 	signer := v4.NewSigner()
 	return func(request *http.Request, body []byte) error {
@@ -57,6 +61,7 @@ func newSigner(endpoint *url.URL, config *aws.Config) (authorizer, error) {
 			return err
 		}
 		hash := sha256.Sum256(body)
-		return signer.SignHTTP(request.Context(), credentials, request, hex.EncodeToString(hash[:]), "execute-api", region, time.Now())
+		payloadHash := hex.EncodeToString(hash[:])
+		return signer.SignHTTP(request.Context(), credentials, request, payloadHash, "execute-api", region, time.Now())
 	}, nil
 }

@@ -20,15 +20,21 @@ import (
 )
 
 func awsConfig(region string, err error) *aws.Config {
-	return &aws.Config{Region: region, Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+	provider := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 		return aws.Credentials{AccessKeyID: "AKID", SecretAccessKey: "secret", SessionToken: "session"}, err
-	})}
+	})
+	return &aws.Config{Region: region, Credentials: provider}
 }
 
 // wantedAuthorization works Signature Version 4 out without the SDK.
 func wantedAuthorization(t *testing.T, request *http.Request, region string) string {
 	body := must(io.ReadAll(request.Body))(t)
-	headers := map[string]string{"host": request.URL.Host, "tenant-id": "acme", "x-amz-date": request.Header.Get("X-Amz-Date"), "x-amz-security-token": "session"}
+	headers := map[string]string{
+		"host":                 request.URL.Host,
+		"tenant-id":            "acme",
+		"x-amz-date":           request.Header.Get("X-Amz-Date"),
+		"x-amz-security-token": "session",
+	}
 	names := []string{"host", "tenant-id", "x-amz-date", "x-amz-security-token"}
 	if len(body) > 0 {
 		headers["content-length"], headers["content-type"] = fmt.Sprint(len(body)), "application/json"
@@ -44,7 +50,9 @@ func wantedAuthorization(t *testing.T, request *http.Request, region string) str
 	slices.Sort(query)
 	equal(t, request.URL.RawQuery, strings.Join(query, "&"))
 	signed := strings.Join(names, ";")
-	canonical := fmt.Appendf(nil, "%s\n%s\n%s\n%s\n%s\n%x", request.Method, request.URL.Path, strings.Join(query, "&"), strings.Join(lines, ""), signed, sha256.Sum256(body))
+	canonical := fmt.Appendf(nil, "%s\n%s\n%s\n%s\n%s\n%x",
+		request.Method, request.URL.Path, strings.Join(query, "&"), strings.Join(lines, ""),
+		signed, sha256.Sum256(body))
 
 	scope := headers["x-amz-date"][:8] + "/" + region + "/execute-api/aws4_request"
 	toSign := fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", headers["x-amz-date"], scope, sha256.Sum256(canonical))
@@ -69,7 +77,8 @@ func TestSignature(t *testing.T) {
 			equal(t, request.Header.Get("Authorization"), wantedAuthorization(t, request, region))
 			return response(200, "application/json", `{"code":0,"msg":"","data":{}}`)
 		})
-		c := must(client.New(endpoint, client.Options{AWS: awsConfig("us-west-2", nil), Tenant: "acme", HTTPClient: gateway.client()}))(t)
+		options := client.Options{AWS: awsConfig("us-west-2", nil), Tenant: "acme", HTTPClient: gateway.client()}
+		c := must(client.New(endpoint, options))(t)
 		must(c.GenerateBatch(t.Context(), invoice, 1))(t)
 		must(c.Rules(t.Context(), codegen.RuleFilter{RuleName: "发票 a+b/c&d"}))(t)
 		equal(t, checked, 2)
@@ -78,7 +87,8 @@ func TestSignature(t *testing.T) {
 
 func TestNothingIsSentWithoutCredentials(t *testing.T) {
 	r, expired := start(t), errors.New("the session has expired")
-	_, err := must(client.New(r.url, client.Options{AWS: awsConfig("us-west-2", expired)}))(t).Generate(t.Context(), invoice)
+	options := client.Options{AWS: awsConfig("us-west-2", expired)}
+	_, err := must(client.New(r.url, options))(t).Generate(t.Context(), invoice)
 	wantError(t, err, codegen.ErrUnauthorized)
 	wantError(t, err, expired)
 	equal(t, r.requests.Load(), 0)
@@ -104,11 +114,13 @@ func TestNewChecksItsSettings(t *testing.T) {
 		{"https://codes.invalid", client.Options{Attempts: -1}, "negative"},
 	} {
 		_, err := client.New(test.endpoint, test.options)
-		if !errors.Is(err, codegen.ErrBadRequest) || !strings.Contains(err.Error(), test.mention) || strings.Contains(err.Error(), token) {
+		if !errors.Is(err, codegen.ErrBadRequest) || !strings.Contains(err.Error(), test.mention) ||
+			strings.Contains(err.Error(), token) {
 			t.Errorf("%s: got %v, want a refusal that mentions %q and no secret", test.endpoint, err, test.mention)
 		}
 	}
-	for _, endpoint := range []string{"http://localhost:8080", "http://127.0.0.1", "http://[::1]:8080", "https://codes.invalid"} {
+	endpoints := []string{"http://localhost:8080", "http://127.0.0.1", "http://[::1]:8080", "https://codes.invalid"}
+	for _, endpoint := range endpoints {
 		must(client.New(endpoint, withToken))(t)
 	}
 	must(client.New("http://codes.invalid", client.Options{}))(t)

@@ -61,7 +61,8 @@ func New(endpoint string, options Options) (*Client, error) {
 		return nil, err
 	}
 	if strings.ContainsFunc(options.Token+options.Tenant, unicode.IsControl) {
-		return nil, codegen.ErrBadRequest.Errorf("the token or the tenant holds a line break or another control character; remove it")
+		return nil, codegen.ErrBadRequest.Errorf(
+			"the token or the tenant holds a line break or another control character; remove it")
 	}
 	if options.Attempts < 0 || options.Timeout < 0 {
 		return nil, codegen.ErrBadRequest.Errorf("the options Attempts and Timeout must not be negative")
@@ -84,7 +85,8 @@ func New(endpoint string, options Options) (*Client, error) {
 func parseEndpoint(endpoint string) (*url.URL, error) {
 	address, err := url.Parse(endpoint)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
-		return nil, codegen.ErrBadRequest.Errorf("the endpoint must be a URL such as http://127.0.0.1:8080 or https://codes.example.com")
+		return nil, codegen.ErrBadRequest.Errorf(
+			"the endpoint must be a URL such as http://127.0.0.1:8080 or https://codes.example.com")
 	}
 	if address.User != nil || strings.ContainsAny(endpoint, "?#") {
 		return nil, codegen.ErrBadRequest.Errorf("the endpoint must have no user name, password, query or fragment")

@@ -26,7 +26,8 @@ func TestRules(t *testing.T) {
 
 	other := must(client.New(r.url, client.Options{Token: token, Tenant: "acme"}))(t)
 	wantError(t, errorOf(other.Rule(ctx, rule.ID)), codegen.ErrRuleNotFound)
-	wantError(t, errorOf(must(client.New(r.url, client.Options{Token: "wrong"}))(t).Rule(ctx, rule.ID)), codegen.ErrUnauthorized)
+	stranger := must(client.New(r.url, client.Options{Token: "wrong"}))(t)
+	wantError(t, errorOf(stranger.Rule(ctx, rule.ID)), codegen.ErrUnauthorized)
 
 	wantError(t, r.DeleteRule(ctx, rule.ID), nil)
 	history := must(r.RuleHistory(ctx, rule.ID))(t)
@@ -52,7 +53,10 @@ func TestRefusedRuleComesWithItsFix(t *testing.T) {
 
 func TestNumbers(t *testing.T) {
 	r, ctx := start(t), t.Context()
-	imported := codegen.Import{Rule: serial("INV", codegen.Strict), Counters: []codegen.ImportedCounter{{ResetKey: "GLOBAL", Last: 40}}}
+	imported := codegen.Import{
+		Rule:     serial("INV", codegen.Strict),
+		Counters: []codegen.ImportedCounter{{ResetKey: "GLOBAL", Last: 40}},
+	}
 	imported.Rule.ID = 7
 	equal(t, must(r.Import(ctx, imported))(t), codegen.ImportResult{Created: true, Raised: 1})
 	equal(t, must(r.Preview(ctx, invoice))(t).Code, "INV-0041")
@@ -63,7 +67,13 @@ func TestNumbers(t *testing.T) {
 	wantError(t, r.Void(ctx, "INV", "INV-0042", "torn"), nil)
 	equal(t, fmt.Sprint(must(r.Lookup(ctx, "INV", "order"))(t).Voided), "[INV-0042]")
 
-	query := codegen.LedgerQuery{RuleCode: "INV", ResetKey: "GLOBAL", From: new(codegen.Int(41)), To: new(codegen.Int(42)), Limit: 1}
+	query := codegen.LedgerQuery{
+		RuleCode: "INV",
+		ResetKey: "GLOBAL",
+		From:     new(codegen.Int(41)),
+		To:       new(codegen.Int(42)),
+		Limit:    1,
+	}
 	query.Cursor = must(r.Ledger(ctx, query))(t).Cursor
 	page := must(r.Ledger(ctx, query))(t)
 	equal(t, page.List[0].Voided.Reason+page.Cursor, "torn")
@@ -71,7 +81,8 @@ func TestNumbers(t *testing.T) {
 	wantError(t, r.Advance(ctx, codegen.Advance{RuleCode: "INV", Next: 9999, Reason: "paper"}), nil)
 	equal(t, must(r.Generate(ctx, invoice))(t), "INV-9999")
 	wantError(t, errorOf(r.Generate(ctx, invoice)), codegen.ErrExhausted)
-	equal(t, must(r.Audit(ctx, "INV", "GLOBAL", ""))(t).Tally, codegen.Tally{First: 1, Last: 9999, Issued: 44, Voided: 1, Skipped: 9955})
+	equal(t, must(r.Audit(ctx, "INV", "GLOBAL", ""))(t).Tally,
+		codegen.Tally{First: 1, Last: 9999, Issued: 44, Voided: 1, Skipped: 9955})
 	counters, total, err := r.Counters(ctx, "INV", "", 0, 0)
 	wantError(t, err, nil)
 	equal(t, fmt.Sprint(total, counters[0].UsedPercent), "1 100")

@@ -55,7 +55,11 @@ func (c *Client) Parse(ctx context.Context, ruleCode, code string) (codegen.Pars
 
 // Preview returns the next code of a saved rule, and takes no number.
 func (c *Client) Preview(ctx context.Context, request codegen.Request) (codegen.Preview, error) {
-	return c.preview(ctx, wire.PreviewRequest{RuleCode: request.RuleCode, BizParams: request.BizParams, BizDate: request.BizDate})
+	return c.preview(ctx, wire.PreviewRequest{
+		RuleCode:  request.RuleCode,
+		BizParams: request.BizParams,
+		BizDate:   request.BizDate,
+	})
 }
 
 // PreviewRule is [Client.Preview] for an unsaved rule. It fails as saving would.

@@ -19,8 +19,10 @@ func TestRepliesThatAreNotTheServices(t *testing.T) {
 		mention           string
 		attempts          int
 	}{
-		"no token":      {401, json, `{"message":"Unauthorized"}`, codegen.ErrUnauthorized, "token", 1},
-		"bad signature": {403, json, `{"message":"No match.\nx-amz-security-token:private"}`, codegen.ErrForbidden, `"No match.";`, 1},
+		"no token": {401, json, `{"message":"Unauthorized"}`, codegen.ErrUnauthorized, "token", 1},
+		"bad signature": {
+			403, json, `{"message":"No match.\nx-amz-security-token:private"}`, codegen.ErrForbidden, `"No match.";`, 1,
+		},
 		"no route":      {404, json, `{"message":"Not Found"}`, codegen.ErrNotFound, "endpoint", 1},
 		"too large":     {413, json, `{"message":"Request Entity Too Large"}`, codegen.ErrTooLarge, "413", 1},
 		"throttled":     {429, json, `{"message":"Too Many Requests"}`, codegen.ErrUnavailable, "Too Many Requests", 4},
@@ -38,7 +40,8 @@ func TestRepliesThatAreNotTheServices(t *testing.T) {
 					return response(test.status, test.contentType, test.body)
 				})
 				c := must(client.New("https://codes.invalid", client.Options{HTTPClient: transport.client()}))(t)
-				for _, err := range []error{errorOf(c.Generate(t.Context(), invoice)), errorOf(c.Rule(t.Context(), 1))} {
+				errs := []error{errorOf(c.Generate(t.Context(), invoice)), errorOf(c.Rule(t.Context(), 1))}
+				for _, err := range errs {
 					wantError(t, err, test.want)
 					if !strings.Contains(err.Error(), test.mention) {
 						t.Errorf("%v does not mention %s", err, test.mention)
@@ -56,7 +59,8 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 		r.inject(func(_ http.Handler, w http.ResponseWriter, request *http.Request) {
 			http.Redirect(w, request, elsewhere.url+request.URL.Path, http.StatusTemporaryRedirect)
 		})
-		_, err := must(client.New(r.url, client.Options{Token: token, HTTPClient: given}))(t).Generate(t.Context(), invoice)
+		c := must(client.New(r.url, client.Options{Token: token, HTTPClient: given}))(t)
+		_, err := c.Generate(t.Context(), invoice)
 		equal(t, elsewhere.requests.Load(), 0)
 		wantError(t, err, codegen.ErrBadRequest)
 		equal(t, strings.Contains(err.Error(), elsewhere.url), true)

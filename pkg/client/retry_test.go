@@ -117,7 +117,8 @@ func TestPausesGrowAndEndWithTheContext(t *testing.T) {
 		wantError(t, errorOf(c.Rule(t.Context(), 1)), codegen.ErrUnavailable)
 		equal(t, len(times), 4)
 		for i := range len(times) - 1 {
-			if backoff := times[i+1].Sub(times[i]) - time.Second; backoff < 50*time.Millisecond<<i || backoff > 100*time.Millisecond<<i {
+			backoff := times[i+1].Sub(times[i]) - time.Second
+			if backoff < 50*time.Millisecond<<i || backoff > 100*time.Millisecond<<i {
 				t.Errorf("pause %d is %v beyond Retry-After", i, backoff)
 			}
 		}

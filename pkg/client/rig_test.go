@@ -112,9 +112,16 @@ func (r *rig) nextFault() (next fault) {
 }
 
 func serial(code string, strategy codegen.Strategy) codegen.Rule {
-	return codegen.Rule{RuleName: "发票 " + code, RuleCode: code, SeqStrategy: strategy, LeaseSize: 100, Segments: codegen.Segments{
+	segments := codegen.Segments{
 		codegen.Prefix{Value: code + "-"}, codegen.Sequence{ResetBy: codegen.Global, PaddingLen: 4},
-	}}
+	}
+	return codegen.Rule{
+		RuleName:    "发票 " + code,
+		RuleCode:    code,
+		SeqStrategy: strategy,
+		LeaseSize:   100,
+		Segments:    segments,
+	}
 }
 
 var invoice = codegen.Request{RuleCode: "INV"}
@@ -127,7 +134,11 @@ func (a answering) RoundTrip(request *http.Request) (*http.Response, error) { re
 func (a answering) client() *http.Client { return &http.Client{Transport: a} }
 
 func response(status int, contentType, body string) *http.Response {
-	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {contentType}}, Body: io.NopCloser(strings.NewReader(body))}
+	return &http.Response{
+		StatusCode: status,
+		Header:     http.Header{"Content-Type": {contentType}},
+		Body:       io.NopCloser(strings.NewReader(body)),
+	}
 }
 
 func must[T any](value T, err error) func(*testing.T) T {

@@ -12,7 +12,8 @@ import (
 // CreateRule stores a new rule, and returns it with its id and defaults. After
 // an [*UnsettledError], [Client.RuleByCode] says whether it was saved.
 func (c *Client) CreateRule(ctx context.Context, rule codegen.Rule) (codegen.Rule, error) {
-	id, err := c.fetch[codegen.Int](ctx, call{method: http.MethodPost, path: wire.CreateRulePath, body: rule, once: true})
+	request := call{method: http.MethodPost, path: wire.CreateRulePath, body: rule, once: true}
+	id, err := c.fetch[codegen.Int](ctx, request)
 	if err != nil {
 		return codegen.Rule{}, err
 	}
@@ -55,7 +56,11 @@ func (c *Client) RuleHistory(ctx context.Context, id codegen.Int) ([]codegen.Rev
 // Rules returns the rules that match, newest first. It reads them 200 at a time,
 // so a delete by another caller meanwhile can make it miss one.
 func (c *Client) Rules(ctx context.Context, filter codegen.RuleFilter) ([]codegen.Rule, error) {
-	query := wire.Query{"ruleName": filter.RuleName, "ruleCode": filter.RuleCode, "pageSize": fmt.Sprint(wire.MaxPageSize)}
+	query := wire.Query{
+		"ruleName": filter.RuleName,
+		"ruleCode": filter.RuleCode,
+		"pageSize": fmt.Sprint(wire.MaxPageSize),
+	}
 	if filter.Status != nil {
 		query["status"] = fmt.Sprint(int(*filter.Status))
 	}

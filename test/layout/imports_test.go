@@ -56,7 +56,9 @@ func dependencies(t *testing.T, pattern string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	existing := dependencies(t, "...")
 	for pattern, prefixes := range forbidden {
-		imported := slices.DeleteFunc(dependencies(t, pattern), func(path string) bool { return path == workflowRoutes })
+		imported := slices.DeleteFunc(dependencies(t, pattern), func(path string) bool {
+			return path == workflowRoutes
+		})
 		for _, prefix := range prefixes {
 			matches := func(path string) bool { return strings.HasPrefix(path, prefix) }
 			if at := slices.IndexFunc(imported, matches); at >= 0 {

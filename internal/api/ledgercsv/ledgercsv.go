@@ -15,7 +15,8 @@ import (
 
 const (
 	// Without the byte order mark, Excel reads UTF-8 in the system's code page.
-	header = "\uFEFFresetKey,counterId,kind,first,last,code,time,version,idempotencyKey,bizParams,by,reason,voidedTime,voidedBy,voidedReason\r\n"
+	header = "\uFEFFresetKey,counterId,kind,first,last,code,time,version,idempotencyKey," +
+		"bizParams,by,reason,voidedTime,voidedBy,voidedReason\r\n"
 	// textMark makes a spreadsheet keep a cell as text, and does not show.
 	textMark = "\t"
 	// From 12 digits Excel shows a number rounded, and saves it so.

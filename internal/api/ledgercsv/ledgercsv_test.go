@@ -22,9 +22,12 @@ func export(t *testing.T, entries ...codegen.LedgerEntry) string {
 }
 
 func TestEveryTextCellIsMarked(t *testing.T) {
-	for _, value := range []string{"=1+1", "+1", "-1", "@SUM(1)", "0042", "1E5", "2026-07-15", "12345678901234567890", `发票, "甲"`} {
+	values := []string{"=1+1", "+1", "-1", "@SUM(1)", "0042", "1E5", "2026-07-15", "12345678901234567890", `发票, "甲"`}
+	for _, value := range values {
 		voided := &codegen.Voiding{By: value, Reason: value}
-		file := export(t, codegen.LedgerEntry{CounterID: value, Code: value, IdempotencyKey: value, By: value, Reason: value, Voided: voided})
+		file := export(t, codegen.LedgerEntry{
+			CounterID: value, Code: value, IdempotencyKey: value, By: value, Reason: value, Voided: voided,
+		})
 		rows, err := csv.NewReader(strings.NewReader(file)).ReadAll()
 		if err != nil || rows[0][0] != "\uFEFFresetKey" {
 			t.Fatalf("%q: %v", file, err)
@@ -38,7 +41,8 @@ func TestEveryTextCellIsMarked(t *testing.T) {
 }
 
 func TestLongNumbersAreText(t *testing.T) {
-	if file := export(t, codegen.LedgerEntry{First: 99_999_999_999, Last: 100_000_000_000}); !strings.Contains(file, ",99999999999,\"\t100000000000\",") {
+	file := export(t, codegen.LedgerEntry{First: 99_999_999_999, Last: 100_000_000_000})
+	if !strings.Contains(file, ",99999999999,\"\t100000000000\",") {
 		t.Errorf("got %q", file)
 	}
 }

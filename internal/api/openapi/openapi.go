@@ -64,7 +64,8 @@ func (a API) Document() (string, error) {
 			"token": object{"type": "http", "scheme": "bearer", "description": "The server's token, or a JWT"},
 			"sigv4": object{
 				"type": "apiKey", "in": "header", "name": "Authorization",
-				"description": "AWS Signature Version 4, for the service execute-api", "x-amazon-apigateway-authtype": "awsSigv4",
+				"description":                  "AWS Signature Version 4, for the service execute-api",
+				"x-amazon-apigateway-authtype": "awsSigv4",
 			},
 		}},
 	}, json.Deterministic(true))
@@ -100,7 +101,11 @@ func (o Operation) success(schemas components) object {
 }
 
 func envelope(code, data object) object {
-	return object{"type": "object", "required": []string{"code", "msg", "data"}, "properties": object{"code": code, "msg": typed("string"), "data": data}}
+	return object{
+		"type":       "object",
+		"required":   []string{"code", "msg", "data"},
+		"properties": object{"code": code, "msg": typed("string"), "data": data},
+	}
 }
 
 func content(mediaType string, schema object) object {
@@ -127,7 +132,9 @@ func errorResponses(schemas components) object {
 		"type":        "object", "required": []string{"message"}, "properties": object{"message": typed("string")},
 	}
 	gateway := reference("schemas", "GatewayError")
-	responses := object{"Gateway": object{"description": "An error from API Gateway", "content": content("application/json", gateway)}}
+	responses := object{
+		"Gateway": object{"description": "An error from API Gateway", "content": content("application/json", gateway)},
+	}
 	for status, codes := range errorsByStatus() {
 		var names, meanings []string
 		data := typed("null")

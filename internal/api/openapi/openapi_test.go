@@ -52,7 +52,8 @@ func TestContractNoticesWhatIsWrong(t *testing.T) {
 	target := start(t)
 	contract, rule := target.Contract(t), target.NewRule(t, 4)
 	batch, get := rule.Request(`"count":1`), apitest.GetRule+"?ruleCode="+rule.Code
-	const unsaved = `{"rule":{"segments":[{"type":"PREFIX","value":"P"},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":4}]}}`
+	const unsaved = `{"rule":{"segments":[{"type":"PREFIX","value":"P"},` +
+		`{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":4}]}}`
 	for name, test := range map[string]struct{ route, body, right, wrong string }{
 		"unknown request field":   {apitest.Batch, batch, `"count":1`, `"count":1,"key":"k"`},
 		"missing request field":   {apitest.Batch, batch, `,"count":1`, ``},
@@ -74,7 +75,8 @@ func TestContractNoticesWhatIsWrong(t *testing.T) {
 			check := func(change *strings.Replacer) error {
 				method, path, _ := strings.Cut(change.Replace(test.route), " ")
 				changed := apitest.Reply{Status: reply.Status, Header: reply.Header, Body: change.Replace(reply.Body)}
-				return contract.Check(httptest.NewRequestWithContext(t.Context(), method, path, nil), change.Replace(test.body), changed)
+				request := httptest.NewRequestWithContext(t.Context(), method, path, nil)
+				return contract.Check(request, change.Replace(test.body), changed)
 			}
 			if err := check(strings.NewReplacer()); err != nil {
 				t.Fatalf("the real exchange is refused: %v", err)
@@ -88,8 +90,15 @@ func TestContractNoticesWhatIsWrong(t *testing.T) {
 
 func TestOnlyProgramsThatServeItCarryIt(t *testing.T) {
 	const module = "github.com/codegen/codegen/"
-	for program, want := range map[string]bool{"functions/generate": false, "pkg/client": false, "functions/rules": true, "cmd/codegen": true} {
-		output, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+program).Output()
+	wanted := map[string]bool{
+		"functions/generate": false,
+		"pkg/client":         false,
+		"functions/rules":    true,
+		"cmd/codegen":        true,
+	}
+	for program, want := range wanted {
+		command := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+program)
+		output, err := command.Output()
 		if err != nil {
 			t.Fatalf("go list -deps %s: %v", program, err)
 		}

@@ -38,7 +38,8 @@ var enums = map[reflect.Type][]any{
 		codegen.KindIssued, codegen.KindLeased, codegen.KindSkipped, codegen.KindImported, codegen.KindUnaccounted,
 	},
 	reflect.TypeFor[codegen.Period](): {
-		codegen.Global, codegen.Year, codegen.FiscalPeriod, codegen.Quarter, codegen.Month, codegen.Week, codegen.Day, codegen.Hour,
+		codegen.Global, codegen.Year, codegen.FiscalPeriod, codegen.Quarter,
+		codegen.Month, codegen.Week, codegen.Day, codegen.Hour,
 	},
 }
 
@@ -63,11 +64,16 @@ func orNull(schema object) object {
 func (c components) of(t reflect.Type, way direction) object {
 	switch t {
 	case reflect.TypeFor[codegen.Int]():
-		c["Int"] = object{"type": []string{"integer", "string"}, "pattern": "^-?[0-9]+$", "description": "An integer, written as a string beyond 2^53"}
+		c["Int"] = object{
+			"type":        []string{"integer", "string"},
+			"pattern":     "^-?[0-9]+$",
+			"description": "An integer, written as a string beyond 2^53",
+		}
 		return reference("schemas", "Int")
 	case reflect.TypeFor[codegen.Params]():
 		if way == input {
-			return object{"type": "object", "additionalProperties": object{"type": []string{"string", "number", "boolean", "null"}}}
+			param := object{"type": []string{"string", "number", "boolean", "null"}}
+			return object{"type": "object", "additionalProperties": param}
 		}
 	case reflect.TypeFor[jsontext.Value]():
 		return object{"description": "Any JSON"}
@@ -92,7 +98,11 @@ func (c components) of(t reflect.Type, way direction) object {
 }
 
 var scalarTypes = map[reflect.Kind]string{
-	reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Int64: "integer", reflect.Float64: "number",
+	reflect.String:  "string",
+	reflect.Bool:    "boolean",
+	reflect.Int:     "integer",
+	reflect.Int64:   "integer",
+	reflect.Float64: "number",
 }
 
 func scalar(t reflect.Type, way direction) object {

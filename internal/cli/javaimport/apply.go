@@ -116,7 +116,9 @@ func (p *Plan) compare(ctx context.Context, target, rehearsal Target, rule *Rule
 	}
 	if states[0] != states[1] {
 		rule.NextCode = ""
-		p.note(rule.Place, "%s is on the server already with another format, status or time zone, which the import leaves as it is; see `codegen rules get %[1]s`", rule.Rule.RuleCode)
+		p.note(rule.Place, "%s is on the server already with another format, status or time zone, "+
+			"which the import leaves as it is; see `codegen rules get %[1]s`",
+			rule.Rule.RuleCode)
 	}
 	return nil
 }
@@ -132,9 +134,12 @@ func (p *Plan) recordRefusal(rule *Rule, err error) bool {
 		advice = "Import into a tenant with no rules, or change this rule's id or code in the exports"
 	case codegen.ErrMayRepeat:
 		if rule.Deleted {
-			advice = "The rule is deleted, so changing it would protect none of its codes: change the rule that it meets, or accept the risk with --skip-rule " + code
+			advice = "The rule is deleted, so changing it would protect none of its codes: " +
+				"change the rule that it meets, or accept the risk with --skip-rule " + code
 		} else {
-			advice = fmt.Sprintf("Make the change in the export's row, keep the repeats with --allow-repeats %s (on both, if two rules meet), or leave the rule out with --skip-rule %[1]s", code)
+			advice = fmt.Sprintf("Make the change in the export's row, "+
+				"keep the repeats with --allow-repeats %s (on both, if two rules meet), "+
+				"or leave the rule out with --skip-rule %[1]s", code)
 		}
 	default:
 		return false

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	ruleHeader     = "id\trule_name\trule_code\tsegment_config\tseparator\tletter_case\ttotal_length\tseq_strategy\tstatus\tdeleted\n"
+	ruleHeader = "id\trule_name\trule_code\tsegment_config\tseparator\t" +
+		"letter_case\ttotal_length\tseq_strategy\tstatus\tdeleted\n"
 	sequenceHeader = "rule_id,reset_key,current_value,max_value\n"
 )
 
@@ -22,7 +23,8 @@ func ruleRow(id int, code, prefix, format, resetBy string, deleted int) string {
 	if format != "" {
 		format = fmt.Sprintf(`{"type":"DATE","format":%q},`, format)
 	}
-	return fmt.Sprintf("%d\t%s\t%[2]s\t"+`[{"type":"PREFIX","value":%q},%s{"type":"SEQUENCE","resetBy":%q,"paddingLen":4,"maxValue":9999}]`+"\t\t0\t0\tlock\t0\t%d\n",
+	return fmt.Sprintf("%d\t%s\t%[2]s\t"+`[{"type":"PREFIX","value":%q},%s`+
+		`{"type":"SEQUENCE","resetBy":%q,"paddingLen":4,"maxValue":9999}]`+"\t\t0\t0\tlock\t0\t%d\n",
 		id, code, prefix, format, resetBy, deleted)
 }
 
@@ -65,7 +67,8 @@ func TestEveryBadRowIsReportedAndNothingIsWritten(t *testing.T) {
 		"1,GLOBAL,5,9999\n8,GLOBAL,5,9999\n1,GLOBAL,x,9999", Options{})
 	expectFindings(t, plan.Problems,
 		`^rules:3: error 14: DAILY: .*"yyyyMMdd".*--allow-repeats DAILY`, "^rules:4: error 14: TWIN: .*rule GOOD",
-		"^rules:5: error 400: .*yyyyMMdd", "^rules:6: error 10: ", "^rules:7: error 14: .*rule HELD", "^rules:8: id 6 is on line 7",
+		"^rules:5: error 400: .*yyyyMMdd", "^rules:6: error 10: ",
+		"^rules:7: error 14: .*rule HELD", "^rules:8: id 6 is on line 7",
 		"^sequences:3: rule_id 8", "^sequences:4: current_value")
 	if err := plan.Apply(t.Context(), target, func() {}); err == nil {
 		t.Error("a plan with problems was applied")
@@ -76,14 +79,17 @@ func TestEveryBadRowIsReportedAndNothingIsWritten(t *testing.T) {
 }
 
 func TestWaysPastError14(t *testing.T) {
-	rules := ruleRow(1, "OLD", "A", "", "GLOBAL", 1) + ruleRow(2, "NEW", "A", "", "GLOBAL", 0) + ruleRow(3, "TICKET", "T", "", "DAY", 0)
+	rules := ruleRow(1, "OLD", "A", "", "GLOBAL", 1) + ruleRow(2, "NEW", "A", "", "GLOBAL", 0) +
+		ruleRow(3, "TICKET", "T", "", "DAY", 0)
 	const sequences = "1,GLOBAL,90,9999\n2,GLOBAL,5,9999\n3,20260715,8,9999"
 	target := newTarget()
 	expectFindings(t, checked(t, target, rules, sequences, Options{}).Problems,
 		"^rules:2: error 14: OLD: .*is deleted.*--skip-rule OLD", "^rules:4: error 14: .*--allow-repeats TICKET")
-	expectFindings(t, checked(t, target, rules, sequences, Options{Skip: []string{"OLD", "TICKET", "TYPO"}}).Problems, "TYPO")
+	withTypo := Options{Skip: []string{"OLD", "TICKET", "TYPO"}}
+	expectFindings(t, checked(t, target, rules, sequences, withTypo).Problems, "TYPO")
 
-	apply(t, target, checked(t, target, rules, sequences, Options{Skip: []string{"old"}, AllowRepeats: []string{"ticket"}}))
+	options := Options{Skip: []string{"old"}, AllowRepeats: []string{"ticket"}}
+	apply(t, target, checked(t, target, rules, sequences, options))
 	expectNext(t, target, "NEW", "", "A0006")
 	expectNext(t, target, "TICKET", "2026-07-15", "T0009")
 }
@@ -105,7 +111,8 @@ func TestCountersAtTheEdges(t *testing.T) {
 	expectFindings(t, plan.Notes, "UNUSED has no counter", "FULL cannot issue", "^sequences:5: .*resetBy")
 	expectNext(t, target, "UNUSED", "", "U0001")
 	expectNext(t, target, "EDITED", "2026-07-01", "E2026070004")
-	if _, err := target.Generate(t.Context(), codegen.Request{RuleCode: "FULL"}); !errors.Is(err, codegen.ErrExhausted) {
+	_, err := target.Generate(t.Context(), codegen.Request{RuleCode: "FULL"})
+	if !errors.Is(err, codegen.ErrExhausted) {
 		t.Errorf("a lease beyond the limit gave %v", err)
 	}
 }
@@ -114,7 +121,8 @@ func TestARuleThatDiffersOnTheServerIsNoted(t *testing.T) {
 	target := newTarget()
 	apply(t, target, checked(t, target, ruleRow(1, "A", "A", "", "GLOBAL", 0), "1,GLOBAL,5,9999", Options{}))
 	expectFindings(t, checked(t, target, ruleRow(1, "A", "A", "", "GLOBAL", 0), "1,GLOBAL,5,9999", Options{}).Notes)
-	expectFindings(t, checked(t, target, ruleRow(1, "A", "B", "", "GLOBAL", 0), "1,GLOBAL,5,9999", Options{}).Notes, "^rules:2: A is on the server already")
+	expectFindings(t, checked(t, target, ruleRow(1, "A", "B", "", "GLOBAL", 0), "1,GLOBAL,5,9999", Options{}).Notes,
+		"^rules:2: A is on the server already")
 }
 
 // failing stops answering after so many imports.
@@ -136,7 +144,8 @@ func TestAnInterruptedImportResumes(t *testing.T) {
 	const days = codegen.MaxImportedCounters + 1
 	var sequences strings.Builder
 	for day := range days {
-		fmt.Fprintf(&sequences, "1,%s,7,9999\n2,%[1]s,7,9999\n", time.Date(2024, 1, 1+day, 0, 0, 0, 0, time.UTC).Format("20060102"))
+		date := time.Date(2024, 1, 1+day, 0, 0, 0, 0, time.UTC)
+		fmt.Fprintf(&sequences, "1,%s,7,9999\n2,%[1]s,7,9999\n", date.Format("20060102"))
 	}
 	for calls, wantRaised := range []int{2 * days, days + 1, days, 1} {
 		target := newTarget()
@@ -158,7 +167,8 @@ func TestAnInterruptedImportResumes(t *testing.T) {
 
 func TestAServerThatIsDownIsNotBlamedOnARow(t *testing.T) {
 	plan := read(sample("rules.csv"), sample("sequences.csv"), Options{})
-	if err := plan.Check(t.Context(), &failing{Target: newTarget()}, func() {}); !errors.Is(err, codegen.ErrUnavailable) {
+	err := plan.Check(t.Context(), &failing{Target: newTarget()}, func() {})
+	if !errors.Is(err, codegen.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 	expectFindings(t, plan.Problems)

@@ -38,7 +38,9 @@ func (r *row) counter() counter {
 	}
 	c.period = periodOf(c.resetKey)
 	if c.period == "" {
-		r.refuse("reset_key", "is %s, not GLOBAL or a key of the years 2000 to 2099 such as 2026, 202607 or 20260715; %s", quote(r.word("reset_key")), exportAgain)
+		r.refuse("reset_key",
+			"is %s, not GLOBAL or a key of the years 2000 to 2099 such as 2026, 202607 or 20260715; %s",
+			quote(r.word("reset_key")), exportAgain)
 	}
 	// A counter that starts at 0 stands at -1 before its first number.
 	if c.last < -1 || c.last > numeral.Max {
@@ -69,7 +71,9 @@ func (r *Rule) addCounter(c counter) {
 
 // finish fills in Counters once all rows are read, and the maxValue of a rule that has none.
 func (r *Rule) finish(report *Report) {
-	index := slices.IndexFunc(r.Rule.Segments, func(segment codegen.Segment) bool { return segment.Type() == codegen.Sequence{}.Type() })
+	index := slices.IndexFunc(r.Rule.Segments, func(segment codegen.Segment) bool {
+		return segment.Type() == codegen.Sequence{}.Type()
+	})
 	if index < 0 {
 		return // Check will refuse a rule with no sequence.
 	}
@@ -77,7 +81,8 @@ func (r *Rule) finish(report *Report) {
 	if sequence.MaxValue == nil {
 		sequence.MaxValue = new(codegen.Int(min(cmp.Or(r.rowLimit, defaultMaxValue), numeral.Max)))
 		r.Rule.Segments[index] = sequence
-		report.note(r.Place, "%s has no maxValue, so it keeps the limit of the max_value column, %d", r.Rule.RuleCode, *sequence.MaxValue)
+		report.note(r.Place, "%s has no maxValue, so it keeps the limit of the max_value column, %d",
+			r.Rule.RuleCode, *sequence.MaxValue)
 	}
 
 	noted := map[codegen.Period]bool{sequence.ResetBy: true}
@@ -89,13 +94,17 @@ func (r *Rule) finish(report *Report) {
 		}
 		if !noted[c.period] {
 			noted[c.period] = true
-			report.note(c.place, "%s counts by %s, but the resetBy of %s is %s, so such counters are kept and not used", resetKey, c.period, r.Rule.RuleCode, sequence.ResetBy)
+			report.note(c.place, "%s counts by %s, but the resetBy of %s is %s, so such counters are kept and not used",
+				resetKey, c.period, r.Rule.RuleCode, sequence.ResetBy)
 		}
 		if c.last < int64(*sequence.StartAt)-1 {
-			report.note(c.place, "current_value is below the startAt of %s, so %s continues at %d", r.Rule.RuleCode, resetKey, *sequence.StartAt)
+			report.note(c.place, "current_value is below the startAt of %s, so %s continues at %d",
+				r.Rule.RuleCode, resetKey, *sequence.StartAt)
 		}
 		if c.deleted {
-			report.note(c.place, "the row is marked deleted, but its numbers were issued, so %s continues after %d in %s", r.Rule.RuleCode, c.last, resetKey)
+			report.note(c.place,
+				"the row is marked deleted, but its numbers were issued, so %s continues after %d in %s",
+				r.Rule.RuleCode, c.last, resetKey)
 		}
 		r.Counters = append(r.Counters, codegen.ImportedCounter{ResetKey: resetKey, Last: codegen.Int(c.last)})
 	}

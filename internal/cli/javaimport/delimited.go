@@ -31,7 +31,8 @@ func (t *table) readDelimited(text string) bool {
 	}
 	titleLines, offset, delimiter := findHeader(text)
 	if delimiter == 0 {
-		return t.refuse(0, "no header row names the columns of %s, such as %s; export CSV with the column names, or JSON. UTF-16 with no byte-order mark needs --encoding utf-16le",
+		return t.refuse(0, "no header row names the columns of %s, such as %s; "+
+			"export CSV with the column names, or JSON. UTF-16 with no byte-order mark needs --encoding utf-16le",
 			t.name, t.signature)
 	}
 	t.isText = true
@@ -50,11 +51,13 @@ func (t *table) readDelimited(text string) bool {
 		case errors.Is(err, io.EOF):
 			return true
 		case err != nil:
-			t.refuse(line, "%v; the file is cut short, or quotes within a cell are not doubled. A JSON export avoids this", err)
+			t.refuse(line, "%v; the file is cut short, or quotes within a cell are not doubled. "+
+				"A JSON export avoids this", err)
 		case isBlank(cells) || slices.Equal(cells, header):
 			continue
 		case len(cells) < len(header) || !isBlank(cells[len(header):]):
-			t.refuse(line, "the row has %d cells and the header %d; the row is cut short, is no row of the table, or has an unquoted %q in a cell",
+			t.refuse(line, "the row has %d cells and the header %d; "+
+				"the row is cut short, is no row of the table, or has an unquoted %q in a cell",
 				len(cells), len(header), delimiter)
 		case t.add(line, t.byColumn(header, cells)):
 			continue

@@ -29,7 +29,8 @@ func (t *table) readJSON(text string) bool {
 		err = walk.value()
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return t.refuse(walk.lineAt(syntax.ByteOffset), "the JSON is malformed or cut short: %v. If the mysql command wrote it, add --raw", syntax.Err)
+		return t.refuse(walk.lineAt(syntax.ByteOffset),
+			"the JSON is malformed or cut short: %v. If the mysql command wrote it, add --raw", syntax.Err)
 	}
 	return errors.Is(err, io.EOF)
 }
@@ -112,12 +113,18 @@ func cellText(value jsontext.Value) string {
 func (r *row) segmentRows() []row {
 	var segments []map[string]jsontext.Value
 	if err := json.Unmarshal([]byte(r.cells["segment_config"]), &segments); err != nil || len(segments) == 0 {
-		r.refuse("segment_config", `is %s, not a whole JSON list of segments such as [{"type":"SEQUENCE"}]`, quote(r.cells["segment_config"]))
+		r.refuse("segment_config", `is %s, not a whole JSON list of segments such as [{"type":"SEQUENCE"}]`,
+			quote(r.cells["segment_config"]))
 		return nil
 	}
 	rows := make([]row, len(segments))
 	for i, members := range segments {
-		rows[i] = row{table: r.table, line: r.line, within: fmt.Sprintf("segment_config[%d].", i), cells: map[string]string{}}
+		rows[i] = row{
+			table:  r.table,
+			line:   r.line,
+			within: fmt.Sprintf("segment_config[%d].", i),
+			cells:  map[string]string{},
+		}
 		for name, value := range members {
 			if value.Kind() != 'n' {
 				rows[i].cells[name] = cellText(value)

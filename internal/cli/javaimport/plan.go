@@ -107,11 +107,13 @@ func (p *Plan) readRules(t *table, options Options) ruleIndex {
 			index.byID[id] = rule
 		}
 		if earlier := byCode[strings.ToUpper(code)]; earlier != nil {
-			r.refuse("rule_code", "%s is on line %d too, and case does not tell codes apart; change one of them", quote(code), earlier.Place.Line)
+			r.refuse("rule_code", "%s is on line %d too, and case does not tell codes apart; change one of them",
+				quote(code), earlier.Place.Line)
 		}
 		byCode[strings.ToUpper(code)] = rule
 		if holdsCode(options.Skip, code) {
-			p.note(rule.Place, "%s is left out with its counters, so nothing keeps other rules from issuing its codes again", code)
+			p.note(rule.Place, "%s is left out with its counters, "+
+				"so nothing keeps other rules from issuing its codes again", code)
 			continue
 		}
 
@@ -144,7 +146,8 @@ func (p *Plan) readCounters(t *table, index ruleIndex) {
 		id := r.exactInteger("rule_id")
 		rule := index.byID[id]
 		if rule == nil && index.complete && !r.bad {
-			r.refuse("rule_id", "%d is the id of no exported rule; export the deleted rules too, or remove this row if its rule is gone for good", id)
+			r.refuse("rule_id", "%d is the id of no exported rule; "+
+				"export the deleted rules too, or remove this row if its rule is gone for good", id)
 		}
 		if c := r.counter(); rule != nil && !r.bad {
 			rule.addCounter(c)

@@ -50,26 +50,45 @@ func expectSample(t *testing.T, plan *Plan) {
 	t.Helper()
 	expectFindings(t, plan.Problems)
 	sequence := func(period codegen.Period, width int, padding string, limit codegen.Int) codegen.Sequence {
-		return codegen.Sequence{ResetBy: period, StartAt: new(codegen.Int(1)), PaddingLen: width, PaddingChar: padding, MaxValue: &limit}
+		return codegen.Sequence{
+			ResetBy:     period,
+			StartAt:     new(codegen.Int(1)),
+			PaddingLen:  width,
+			PaddingChar: padding,
+			MaxValue:    &limit,
+		}
 	}
 	want := []codegen.Import{{
 		Rule: codegen.Rule{
 			ID: 1, RuleName: "订单编码", RuleCode: "ORDER_CODE", LetterCase: codegen.Upper, SeqStrategy: codegen.Leased,
-			Segments: codegen.Segments{codegen.Prefix{Value: "ord"}, codegen.Date{Format: "yyyyMMdd"}, sequence(codegen.Day, 4, "0", 9999)},
-			Remark:   "订单, \"线上\"\n第二行 C:\\new", TimeZone: "Asia/Shanghai", Creator: "1", CreateTime: 1784079000000,
+			Segments: codegen.Segments{
+				codegen.Prefix{Value: "ord"},
+				codegen.Date{Format: "yyyyMMdd"},
+				sequence(codegen.Day, 4, "0", 9999),
+			},
+			Remark: "订单, \"线上\"\n第二行 C:\\new", TimeZone: "Asia/Shanghai", Creator: "1", CreateTime: 1784079000000,
 		},
 		Counters: []codegen.ImportedCounter{{ResetKey: "20260716", Last: 1200}, {ResetKey: "20260715", Last: 300}},
 	}, {
 		Rule: codegen.Rule{
-			ID: 194501234567890127, RuleName: "发票", RuleCode: "INVOICE", Separator: "-", TotalLength: 12, SeqStrategy: codegen.Strict,
-			Segments: codegen.Segments{codegen.Prefix{Value: "票"}, sequence(codegen.Global, 6, "", 50000)},
-			TimeZone: "Asia/Shanghai", Creator: "1", CreateTime: 1784167200000,
+			ID:          194501234567890127,
+			RuleName:    "发票",
+			RuleCode:    "INVOICE",
+			Separator:   "-",
+			TotalLength: 12,
+			SeqStrategy: codegen.Strict,
+			Segments:    codegen.Segments{codegen.Prefix{Value: "票"}, sequence(codegen.Global, 6, "", 50000)},
+			TimeZone:    "Asia/Shanghai", Creator: "1", CreateTime: 1784167200000,
 		},
 		Counters: []codegen.ImportedCounter{{ResetKey: "GLOBAL", Last: 41}},
 	}, {
 		Rule: codegen.Rule{
 			ID: 7, RuleName: "旧入库单", RuleCode: "OLD_STOCK_IN", Status: codegen.Disabled,
-			Segments: codegen.Segments{codegen.Prefix{Value: "CK"}, codegen.Date{Format: "yyyyMM"}, sequence(codegen.Month, 3, "0", 999)},
+			Segments: codegen.Segments{
+				codegen.Prefix{Value: "CK"},
+				codegen.Date{Format: "yyyyMM"},
+				sequence(codegen.Month, 3, "0", 999),
+			},
 			TimeZone: "Asia/Shanghai", Creator: "1", CreateTime: 1784257200000,
 		},
 		Deleted: true, Counters: []codegen.ImportedCounter{{ResetKey: "202607", Last: 12}},
@@ -86,10 +105,13 @@ func expectSample(t *testing.T, plan *Plan) {
 
 func TestEveryToolsExportGivesTheSamePlan(t *testing.T) {
 	for _, rules := range []string{
-		"rules.csv", "rules-batch.tsv", "rules-batch-bit.tsv", "rules-outfile.csv", "rules-outfile.tsv", "rules.jsonl", "rules-phpmyadmin.json",
+		"rules.csv", "rules-batch.tsv", "rules-batch-bit.tsv",
+		"rules-outfile.csv", "rules-outfile.tsv", "rules.jsonl", "rules-phpmyadmin.json",
 	} {
 		for _, sequences := range []string{"sequences.csv", "sequences-batch.tsv", "sequences-navicat.json"} {
-			t.Run(rules+"+"+sequences, func(t *testing.T) { expectSample(t, read(sample(rules), sample(sequences), Options{})) })
+			t.Run(rules+"+"+sequences, func(t *testing.T) {
+				expectSample(t, read(sample(rules), sample(sequences), Options{}))
+			})
 		}
 	}
 }
@@ -116,13 +138,15 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"spaced commas":   strings.NewReplacer(", ", ", ", ",", ", ").Replace,
 		"upper case":      inHeader(strings.ToUpper),
 		"camelCase":       inHeader(strings.NewReplacer("_c", "C", "_k", "K", "_i", "I").Replace),
-		"backticks":       inHeader(func(header string) string { return "`" + strings.ReplaceAll(header, ",", "`,`") + "`" }),
-		"title":           inHeader(func(header string) string { return "编码规则 \"导出\",,\n\n" + header }),
-		"empty rows":      inHeader(func(header string) string { return header + "\n\n,,,\n  " }),
-		"header twice":    inHeader(func(header string) string { return header + "\n" + header }),
-		"empty for NULL":  strings.NewReplacer("NULL", "").Replace,
-		"decimal point":   strings.NewReplacer(",1200,", ",1200.0,").Replace,
-		"slashed times":   strings.NewReplacer("2026-07-", "2026/7/", ":00,", ",").Replace,
+		"backticks": inHeader(func(header string) string {
+			return "`" + strings.ReplaceAll(header, ",", "`,`") + "`"
+		}),
+		"title":          inHeader(func(header string) string { return "编码规则 \"导出\",,\n\n" + header }),
+		"empty rows":     inHeader(func(header string) string { return header + "\n\n,,,\n  " }),
+		"header twice":   inHeader(func(header string) string { return header + "\n" + header }),
+		"empty for NULL": strings.NewReplacer("NULL", "").Replace,
+		"decimal point":  strings.NewReplacer(",1200,", ",1200.0,").Replace,
+		"slashed times":  strings.NewReplacer("2026-07-", "2026/7/", ":00,", ",").Replace,
 	} {
 		t.Run(name, func(t *testing.T) {
 			expectSample(t, read(save(sample("rules.csv")), save(sample("sequences.csv")), Options{}))
@@ -182,7 +206,8 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestSwappedFiles(t *testing.T) {
-	expectFindings(t, read(sample("sequences-navicat.json"), sample("rules.csv"), Options{}).Problems, "^rules: .*swapped", "^sequences:1: .*swapped")
+	expectFindings(t, read(sample("sequences-navicat.json"), sample("rules.csv"), Options{}).Problems,
+		"^rules: .*swapped", "^sequences:1: .*swapped")
 }
 
 func TestAnExportWithNoCountersIsRefused(t *testing.T) {
@@ -192,7 +217,8 @@ func TestAnExportWithNoCountersIsRefused(t *testing.T) {
 }
 
 func TestDecisionsAreNoted(t *testing.T) {
-	rules := strings.NewReplacer("yyyyMM\"", "yyyyMMM\"", "票", "?", "2026-07-15 09:30:00", "01/02/2026").Replace(sample("rules-batch.tsv"))
+	rules := strings.NewReplacer("yyyyMM\"", "yyyyMMM\"", "票", "?", "2026-07-15 09:30:00", "01/02/2026").
+		Replace(sample("rules-batch.tsv"))
 	rules = strings.Replace(rules, `"MONTH", "startAt": 1`, `"MONTH", "startAt": 50`, 1)
 	sequences := strings.ReplaceAll(sample("sequences.csv"), ",1,2026", ",7,2026")
 	expectFindings(t, read(rules, sequences, Options{}).Notes,
@@ -213,7 +239,8 @@ func TestSizeLimits(t *testing.T) {
 		"10002: .* 10000 rows":  strings.NewReader(header + strings.Repeat("\n1,,,,,,,,,,,,,,", 10_001)),
 		"malformed.* max depth": strings.NewReader(strings.Repeat("[", 1<<20)),
 	} {
-		plan := must(Read(File{"rules", rules}, File{"sequences", strings.NewReader(sample("sequences.csv"))}, Options{Zone: shanghai}))
+		sequences := File{"sequences", strings.NewReader(sample("sequences.csv"))}
+		plan := must(Read(File{"rules", rules}, sequences, Options{Zone: shanghai}))
 		expectFindings(t, plan.Problems, want)
 	}
 }
@@ -227,12 +254,14 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, rules, sequences string) {
 		plan := read(rules, sequences, Options{})
-		if len(plan.Problems) == 0 && (len(plan.Rules) != plan.RuleRows || plan.RuleRows == 0 || plan.SequenceRows == 0) {
+		incomplete := len(plan.Rules) != plan.RuleRows || plan.RuleRows == 0 || plan.SequenceRows == 0
+		if len(plan.Problems) == 0 && incomplete {
 			t.Errorf("%d rules from %d and %d rows, and no problem", len(plan.Rules), plan.RuleRows, plan.SequenceRows)
 		}
 		for _, problem := range plan.Problems {
 			text := map[string]string{"rules": rules, "sequences": sequences}[problem.File]
-			if lines := 1 + strings.Count(text, "\n") + strings.Count(text, "\r"); problem.Line < 0 || problem.Line > lines {
+			lines := 1 + strings.Count(text, "\n") + strings.Count(text, "\r")
+			if problem.Line < 0 || problem.Line > lines {
 				t.Errorf("%v, in a file of %d lines", problem, lines)
 			}
 		}

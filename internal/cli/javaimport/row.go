@@ -75,15 +75,18 @@ func (r *row) exactInteger(column string) int64 {
 	number := r.integer(column)
 	digits := strconv.FormatInt(number, 10)
 	if r.table.isText && len(digits) > spreadsheetDigits && strings.Trim(digits[spreadsheetDigits:], "0") == "" {
-		r.refuse(column, "is %s, which looks cut to %d digits; %s. If it is exact, export JSON", digits, spreadsheetDigits, exportAgain)
+		r.refuse(column, "is %s, which looks cut to %d digits; %s. If it is exact, export JSON",
+			digits, spreadsheetDigits, exportAgain)
 	}
 	return number
 }
 
 // bitSpellings holds a TINYINT or BIT(1) as export tools write it, in lower case.
 var bitSpellings = map[string]bool{
-	"0": false, "0.0": false, "false": false, "\x00": false, `\0`: false, "b'0'": false, "0x00": false, "aa==": false, "base64:type16:aa==": false,
-	"1": true, "1.0": true, "true": true, "\x01": true, "b'1'": true, "0x01": true, "aq==": true, "base64:type16:aq==": true,
+	"0": false, "0.0": false, "false": false,
+	"\x00": false, `\0`: false, "b'0'": false, "0x00": false, "aa==": false, "base64:type16:aa==": false,
+	"1": true, "1.0": true, "true": true,
+	"\x01": true, "b'1'": true, "0x01": true, "aq==": true, "base64:type16:aq==": true,
 }
 
 func (r *row) bit(column string) bool {
@@ -109,6 +112,7 @@ func (r *row) epochMillis(column string, zone *time.Location) int64 {
 			return moment.UnixMilli()
 		}
 	}
-	r.note(column, "is %s, not a time such as 2026-07-15 09:30:00, so the time of the import is recorded instead", quote(word))
+	r.note(column, "is %s, not a time such as 2026-07-15 09:30:00, so the time of the import is recorded instead",
+		quote(word))
 	return 0
 }

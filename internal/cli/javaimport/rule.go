@@ -28,7 +28,9 @@ func (r *row) rule(zone *time.Location) codegen.Rule {
 		CreateTime:  codegen.Int(r.epochMillis("create_time", zone)),
 	}
 	if r.table.isText && !slices.Contains(javaSeparators, rule.Separator) {
-		r.refuse("separator", "is %s, not one of - / _ . or empty, so an editor may have changed it. If it is right, export JSON", quote(rule.Separator))
+		r.refuse("separator",
+			"is %s, not one of - / _ . or empty, so an editor may have changed it. If it is right, export JSON",
+			quote(rule.Separator))
 	}
 	for _, segment := range r.segmentRows() {
 		rule.Segments = append(rule.Segments, segment.segment())
@@ -59,7 +61,8 @@ func (r *row) segment() codegen.Segment {
 		return codegen.Suffix{Value: r.literal()}
 	case "DATE":
 		if localeLetters.MatchString(quotedText.ReplaceAllString(r.cells["format"], "")) {
-			r.note("format", "prints English names and ISO weeks here, while Java follows its locale; compare a code from each")
+			r.note("format", "prints English names and ISO weeks here, "+
+				"while Java follows its locale; compare a code from each")
 		}
 		return codegen.Date{Format: r.cells["format"]}
 	case "SEQUENCE":
@@ -72,7 +75,9 @@ func (r *row) segment() codegen.Segment {
 func (r *row) literal() string {
 	value := r.cells["value"]
 	if strings.Contains(value, "?") {
-		r.note("value", "is %s; if the export put ? for other characters, export again with --default-character-set=utf8mb4", quote(value))
+		r.note("value",
+			"is %s; if the export put ? for other characters, export again with --default-character-set=utf8mb4",
+			quote(value))
 	}
 	return value
 }

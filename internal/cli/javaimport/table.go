@@ -64,7 +64,13 @@ type table struct {
 
 // readTable returns nil if the file as a whole is unfit, and reports why.
 func readTable(file File, expected *schema, charset encoding.Encoding, report *Report) *table {
-	t := &table{schema: expected, file: file.Name, report: report, columns: map[string]string{}, present: map[string]bool{}}
+	t := &table{
+		schema:  expected,
+		file:    file.Name,
+		report:  report,
+		columns: map[string]string{},
+		present: map[string]bool{},
+	}
 	for _, name := range slices.Concat(expected.required, expected.optional) {
 		t.columns[normalizeName(name)] = name
 	}
@@ -95,7 +101,8 @@ func (t *table) decode(content io.Reader, charset encoding.Encoding) (text strin
 		return "", t.refuse(0, "%v", err)
 	}
 	if len(data) > MaxFileSize {
-		return "", t.refuse(0, "the file is over %d MB; export and import a range of rule ids at a time", MaxFileSize>>20)
+		return "", t.refuse(0, "the file is over %d MB; export and import a range of rule ids at a time",
+			MaxFileSize>>20)
 	}
 	text, _, err = transform.String(unicode.BOMOverride(charset.NewDecoder()), string(data))
 	if err != nil {
@@ -103,7 +110,8 @@ func (t *table) decode(content io.Reader, charset encoding.Encoding) (text strin
 	}
 	if at := strings.IndexRune(text, utf8.RuneError); at >= 0 {
 		return "", t.refuse(1+strings.Count(text[:at], "\n"),
-			"this is not %v text; name the file's encoding, as in --encoding gbk, or export it again as UTF-8 CSV or JSON (a workbook or an archive cannot be read)", charset)
+			"this is not %v text; name the file's encoding, as in --encoding gbk, "+
+				"or export it again as UTF-8 CSV or JSON (a workbook or an archive cannot be read)", charset)
 	}
 	return text, true
 }
@@ -125,13 +133,16 @@ func (t *table) hasRows() bool {
 }
 
 func (t *table) hasColumns(line int) bool {
-	missing := slices.DeleteFunc(slices.Clone(t.required), func(name string) bool { return t.present[normalizeName(name)] })
+	missing := slices.DeleteFunc(slices.Clone(t.required), func(name string) bool {
+		return t.present[normalizeName(name)]
+	})
 	if len(missing) == 0 {
 		return true
 	}
 	for _, other := range []*schema{ruleSchema, sequenceSchema} {
 		if other != t.schema && t.present[normalizeName(other.signature)] {
-			return t.refuse(line, "this is an export of %s, not of %s; are --rules and --sequences swapped?", other.name, t.name)
+			return t.refuse(line, "this is an export of %s, not of %s; are --rules and --sequences swapped?",
+				other.name, t.name)
 		}
 	}
 	return t.refuse(line, "no column is named %s; export all columns of %s", strings.Join(missing, ", "), t.name)
@@ -141,7 +152,8 @@ func (t *table) hasOneTenant() bool {
 	first := t.rows[0].word("tenant_id")
 	for _, r := range t.rows {
 		if tenant := r.word("tenant_id"); tenant != first {
-			return t.refuse(r.line, "tenant_id is %s here and %s above; export and import one tenant at a time", quote(tenant), quote(first))
+			return t.refuse(r.line, "tenant_id is %s here and %s above; export and import one tenant at a time",
+				quote(tenant), quote(first))
 		}
 	}
 	return true

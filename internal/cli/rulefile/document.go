@@ -66,9 +66,10 @@ type Kind struct {
 // Read parses a file in any of the forms that the function [Read] takes. A number keeps its digits.
 func (k Kind) Read(name string, content []byte) (documents []*Document, _ error) {
 	typed := regexp.MustCompile(`^\.(` + k.Typed + `)($|[.\[])`)
-	c := converter{noun: k.Noun, maxValues: maxDocumentValues, leaf: func(node, _ *yaml.Node, path string) (any, error) {
+	leaf := func(node, _ *yaml.Node, path string) (any, error) {
 		return scalarOf(node, typed.MatchString(path)), nil
-	}}
+	}
+	c := converter{noun: k.Noun, maxValues: maxDocumentValues, leaf: leaf}
 	err := eachObject(name, content, k.Noun, func(document *Document, node *yaml.Node) error {
 		if cmp.Or(node.Alias, node).Kind != yaml.MappingNode {
 			return fmt.Errorf("each %s must be an object", k.Noun)

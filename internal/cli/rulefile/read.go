@@ -121,7 +121,8 @@ func parseYAML(text []byte) (documents []*yaml.Node, err error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s; indent with spaces, and put quotes around a value that begins with a symbol, such as \"-\"",
+			return nil, fmt.Errorf("%s; indent with spaces, "+
+				"and put quotes around a value that begins with a symbol, such as \"-\"",
 				strings.TrimPrefix(err.Error(), "yaml: "))
 		}
 		if root := document.Content[0]; root.ShortTag() != nullTag {

@@ -30,7 +30,12 @@ var meant = codegen.Rule{RuleCode: "001", RuleName: "发票", ClosedThrough: "20
 	codegen.Prefix{Value: "NO"},
 	codegen.Prefix{Value: "1.10"},
 	codegen.BizField{Field: "on", Length: 8, OwnCounter: true},
-	codegen.Sequence{StartAt: new(codegen.Int(10)), PaddingLen: 4, PaddingChar: "0", MaxValue: new(codegen.Int(999999999999999999))},
+	codegen.Sequence{
+		StartAt:     new(codegen.Int(10)),
+		PaddingLen:  4,
+		PaddingChar: "0",
+		MaxValue:    new(codegen.Int(999999999999999999)),
+	},
 	codegen.Random{Length: 2},
 	codegen.Check{Algorithm: "LUHN", Over: []int{0, 4}},
 }}
@@ -55,7 +60,8 @@ func TestValuesAreReadAsTyped(t *testing.T) {
 	wantRule(t, "notepad.yaml", "\uFEFF"+strings.ReplaceAll(typed, "\n", "\r\n"), meant)
 	wantRule(t, "powershell.yaml", utf16, meant)
 	wantRule(t, "documents.yaml", "---\n"+typed+"---\n# the end\n", meant)
-	wantRule(t, "escaped.JSON", "\uFEFF"+`[{"ruleCode":"A","separator":null,"remark":"\ud83d\ude00"}]`, codegen.Rule{RuleCode: "A", Remark: "😀"})
+	wantRule(t, "escaped.JSON", "\uFEFF"+`[{"ruleCode":"A","separator":null,"remark":"\ud83d\ude00"}]`,
+		codegen.Rule{RuleCode: "A", Remark: "😀"})
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
@@ -77,10 +83,22 @@ func TestRefusalsNameTheLineAndCause(t *testing.T) {
 		{"r.yaml", "ruleCode: A\nseparator: !x\n", "r.yaml:2: separator begins with !"},
 		{"r.yaml", "ruleCode: A\nseparator: -\n", "line 2"},
 		{"r.yaml", "ruleCode: A\nstatus: 0\nstatus: 1\n", "r.yaml:3: status is given twice"},
-		{"r.yaml", "ruleCode: A\nsegments:\n- type: BIZ_FIELD\n  pattern: [A-Z]\n", "r.yaml:4: segments[0].pattern must be text"},
-		{"r.yaml", "ruleCode: A\nsegments:\n- type: SEQUENCE\n  padding: 4\n", "segments[0].padding is an unknown field"},
+		{
+			"r.yaml",
+			"ruleCode: A\nsegments:\n- type: BIZ_FIELD\n  pattern: [A-Z]\n",
+			"r.yaml:4: segments[0].pattern must be text",
+		},
+		{
+			"r.yaml",
+			"ruleCode: A\nsegments:\n- type: SEQUENCE\n  padding: 4\n",
+			"segments[0].padding is an unknown field",
+		},
 		{"r.yaml", "ruleCode: A\nwarnAt: 80%\n", "r.yaml:2: A: warnAt must be a whole number"},
-		{"r.yaml", "- ruleCode: A\n- ruleName: B\n- C\n", "r.yaml:2: ruleCode is required, since it says which rule is meant\nr.yaml:3: a rule must be"},
+		{
+			"r.yaml",
+			"- ruleCode: A\n- ruleName: B\n- C\n",
+			"r.yaml:2: ruleCode is required, since it says which rule is meant\nr.yaml:3: a rule must be",
+		},
 		{"r.yaml", "&a {ruleCode: A, segments: [*a]}", "more than 2000 values"},
 		{"r.yaml", "ruleName: \xb7\xa2\xc6\xb1", "save it as UTF-8"},
 		{"r.yaml", "# nothing\n", "is empty"},

@@ -23,7 +23,8 @@ func TestJSONIsHarmlessAndExact(t *testing.T) {
 		t.Fatal(err)
 	}
 	var back string
-	if err := json.Unmarshal([]byte(out.String()), &back); err != nil || back != hostile || strings.ContainsFunc(strings.TrimSpace(out.String()), IsControl) {
+	err := json.Unmarshal([]byte(out.String()), &back)
+	if err != nil || back != hostile || strings.ContainsFunc(strings.TrimSpace(out.String()), IsControl) {
 		t.Errorf("wrote %q, which reads back as %q, %v", out.String(), back, err)
 	}
 }

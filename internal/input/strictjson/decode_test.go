@@ -29,12 +29,16 @@ func TestMessagesNameTheField(t *testing.T) {
 		`{"segments":[1]}`:                "segments[0] must be an object",
 		`{"segments":[null]}`:             "segments[0].type must be one of",
 		`{"segments":[{"type":"TIME"}]}`:  "segments[0].type must be one of",
-		`{"segments":[{"type":"DATE","value":"x"}]}`:                            "segments[0].value is an unknown field; the fields are type, format",
-		`{"segments":[{"type":"PREFIX"},{"type":"SEQUENCE","maxValue":"ten"}]}`: "segments[1].maxValue must be a whole number",
-		`{"segments":` + strings.Repeat("[", 20_000):                            "exceeded max depth",
+
+		`{"segments":` + strings.Repeat("[", 20_000): "exceeded max depth",
+		`{"segments":[{"type":"DATE","value":"x"}]}`: "segments[0].value is an unknown field; " +
+			"the fields are type, format",
+		`{"segments":[{"type":"PREFIX"},{"type":"SEQUENCE","maxValue":"ten"}]}`: "segments[1].maxValue " +
+			"must be a whole number",
 	} {
 		var rule codegen.Rule
-		if err := strictjson.Decode([]byte(body), &rule); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 500 {
+		err := strictjson.Decode([]byte(body), &rule)
+		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 500 {
 			t.Errorf("%.80s: got %.600v; want %q", body, err, want)
 		}
 	}
@@ -47,7 +51,12 @@ func TestNullIsAbsent(t *testing.T) {
 	if err := strictjson.Decode([]byte(body), &rule); err != nil {
 		t.Fatal(err)
 	}
-	want := codegen.Rule{ID: 1<<53 + 1, RuleName: "kept", Remark: "null", Segments: codegen.Segments{codegen.Prefix{Value: "A"}}}
+	want := codegen.Rule{
+		ID:       1<<53 + 1,
+		RuleName: "kept",
+		Remark:   "null",
+		Segments: codegen.Segments{codegen.Prefix{Value: "A"}},
+	}
 	if !reflect.DeepEqual(rule, want) {
 		t.Errorf("got %+v; want %+v", rule, want)
 	}

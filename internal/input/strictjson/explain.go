@@ -58,7 +58,8 @@ func explainValue(err *json.SemanticError) *Error {
 	}
 	switch {
 	case errors.Is(err.Err, json.ErrUnknownName):
-		return &Error{Path: path, Problem: "is an unknown field; the fields are " + strings.Join(fieldNames(err.GoType), ", ")}
+		fields := strings.Join(fieldNames(err.GoType), ", ")
+		return &Error{Path: path, Problem: "is an unknown field; the fields are " + fields}
 	case errors.Is(err.Err, strconv.ErrRange):
 		return &Error{Path: path, Problem: "is out of range"}
 	}

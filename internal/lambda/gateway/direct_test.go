@@ -37,7 +37,8 @@ func TestDirectLookupAndVoid(t *testing.T) {
 	f := newFixture(t, gateway.Options{})
 	rule := f.as(nil).NewRule(t, 1, apitest.Strict)
 	first := `"code":"` + rule.Code + `1"`
-	lookup, void := rule.Request(`"action":"lookup"`, `"idempotencyKey":"k"`), rule.Request(`"action":"void"`, first, `"reason":"unpaid"`)
+	lookup := rule.Request(`"action":"lookup"`, `"idempotencyKey":"k"`)
+	void := rule.Request(`"action":"void"`, first, `"reason":"unpaid"`)
 
 	if got, err := f.Invoke(t.Context(), []byte(lookup)); string(got) != "null" || err != nil {
 		t.Errorf("an unused key looks up as %s, %v", got, err)
@@ -48,7 +49,8 @@ func TestDirectLookupAndVoid(t *testing.T) {
 	f.wantResult(t, lookup, `"voided":[]`)
 	f.wantResult(t, void, "true")
 	f.wantResult(t, lookup, `"voided":["`+rule.Code+`1"]`)
-	if audit := f.as(nil).Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+rule.Code, ""); !strings.Contains(audit.Body, `"by":"direct"`) {
+	audit := f.as(nil).Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+rule.Code, "")
+	if !strings.Contains(audit.Body, `"by":"direct"`) {
 		t.Errorf("the audit does not name the invoker: %s", audit.Body)
 	}
 	f.wantFailure(t, rule.Request(`"action":"lookup"`), "BAD_REQUEST", "idempotencyKey")
@@ -58,7 +60,8 @@ func TestDirectCheckTakesNoNumber(t *testing.T) {
 	f := newFixture(t, gateway.Options{})
 	rule := f.as(nil).NewRule(t, 1, apitest.Strict)
 	const check = `"action":"check"`
-	if got, err := f.Invoke(t.Context(), []byte(rule.Request(check))); err != nil || !strings.Contains(string(got), rule.Code) || strings.Contains(string(got), "refusal") {
+	got, err := f.Invoke(t.Context(), []byte(rule.Request(check)))
+	if err != nil || !strings.Contains(string(got), rule.Code) || strings.Contains(string(got), "refusal") {
 		t.Errorf("a sound request checks as %s, %v", got, err)
 	}
 	f.wantResult(t, rule.Request(check, `"bizDate":"soon"`), `"refusal":"bizDate is`)
@@ -71,13 +74,14 @@ func TestDirectInvocationIsStrict(t *testing.T) {
 	f := newFixture(t, gateway.Options{})
 	rule := f.as(nil).NewRule(t, 4, apitest.Strict)
 	for payload, mention := range map[string]string{
-		``:                                    "JSON",
-		`null`:                                "null",
-		`[]`:                                  "object",
-		`{}`:                                  "ruleCode is required",
-		rule.Request(`"idempotencyKey":""`):   "idempotencyKey is empty",
-		rule.Request(`"idempotencyKey":7`):    "idempotencyKey must be a string",
-		rule.Request(`"tenant":"acme"`):       "tenant is an unknown field; the fields are ruleCode, bizParams, bizDate, idempotencyKey, retryKey, count, action, tenantId",
+		``:                                  "JSON",
+		`null`:                              "null",
+		`[]`:                                "object",
+		`{}`:                                "ruleCode is required",
+		rule.Request(`"idempotencyKey":""`): "idempotencyKey is empty",
+		rule.Request(`"idempotencyKey":7`):  "idempotencyKey must be a string",
+		rule.Request(`"tenant":"acme"`): "tenant is an unknown field; the fields are " +
+			"ruleCode, bizParams, bizDate, idempotencyKey, retryKey, count, action, tenantId",
 		rule.Request(`"tenantId":7`):          "tenantId must be a string",
 		rule.Request(`"tenantId":"a#b"`):      "tenant id",
 		rule.Request(`"count":0`):             "count",
@@ -94,13 +98,16 @@ func TestNeitherCallerPassesAsTheOther(t *testing.T) {
 	f := withTenants(t, gateway.Options{TenantClaim: "org"})
 	acme := f.as(gatewaytest.JWT(map[string]string{"sub": "ann", "org": "acme"}))
 	event := sampleEvent(t, "generate.json")
-	for _, body := range []string{`{"ruleCode":"WHOAMI","tenantId":"globex"}`, `{"ruleCode":"WHOAMI","action":"generate"}`, event} {
+	bodies := []string{`{"ruleCode":"WHOAMI","tenantId":"globex"}`, `{"ruleCode":"WHOAMI","action":"generate"}`, event}
+	for _, body := range bodies {
 		for _, route := range []string{apitest.Generate, apitest.Batch} {
-			acme.Do(t, route, body, "Content-Type: application/json").WantError(t, 400, codegen.ErrBadRequest, "unknown field")
+			acme.Do(t, route, body, "Content-Type: application/json").
+				WantError(t, 400, codegen.ErrBadRequest, "unknown field")
 		}
 	}
 
 	f.wantResult(t, `{"ruleCode":"WHOAMI","bizParams":{"version":"2.0","requestContext":"{}"}}`, `{"code":"/1"`)
 	f.wantFailure(t, `{"ruleCode":"WHOAMI",`+event[1:], "BAD_REQUEST", "requestContext")
-	f.wantFailure(t, `{"ruleCode":"WHOAMI","version":"2.0","requestContext":null}`, "BAD_REQUEST", "version is an unknown field")
+	f.wantFailure(t, `{"ruleCode":"WHOAMI","version":"2.0","requestContext":null}`,
+		"BAD_REQUEST", "version is an unknown field")
 }

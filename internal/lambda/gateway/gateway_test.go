@@ -29,7 +29,8 @@ type fixture struct {
 func newFixture(t *testing.T, options gateway.Options) fixture {
 	t.Helper()
 	store := memstore.New()
-	f, generator := fixtureOn(t, store, options, func() time.Time { return time.Date(2026, 7, 15, 1, 0, 0, 0, time.UTC) })
+	now := func() time.Time { return time.Date(2026, 7, 15, 1, 0, 0, 0, time.UTC) }
+	f, generator := fixtureOn(t, store, options, now)
 	rules, err := samples.Rules()
 	if err != nil {
 		t.Fatal(err)
@@ -42,7 +43,9 @@ func newFixture(t *testing.T, options gateway.Options) fixture {
 	return f
 }
 
-func fixtureOn(t *testing.T, store codegen.Store, options gateway.Options, now func() time.Time) (fixture, *codegen.Generator) {
+func fixtureOn(
+	t *testing.T, store codegen.Store, options gateway.Options, now func() time.Time,
+) (fixture, *codegen.Generator) {
 	t.Helper()
 	log := new(logtest.Log)
 	generator, err := codegen.New(store, codegen.Options{TimeZone: "Asia/Shanghai", Now: now, Logger: logging.New(log)})

@@ -62,10 +62,12 @@ func (t *tenancy) identify(verified *authorizer, named string) (caller, tenant s
 	case arn != "":
 		caller, tenant = arn, t.ofPrincipal(arn, named)
 	default:
-		return "", "", codegen.ErrUnauthorized.Errorf("the gateway verified no identity; the route needs an IAM or JWT authorizer")
+		return "", "", codegen.ErrUnauthorized.Errorf(
+			"the gateway verified no identity; the route needs an IAM or JWT authorizer")
 	}
 	if named != "" && named != tenant {
-		return "", "", codegen.ErrForbidden.Errorf("the tenant-id header %.80q is not the caller's tenant; leave the header out", named)
+		return "", "", codegen.ErrForbidden.Errorf(
+			"the tenant-id header %.80q is not the caller's tenant; leave the header out", named)
 	}
 	return caller, tenant, nil
 }
@@ -77,7 +79,8 @@ func (t *tenancy) ofToken(token claims) (string, error) {
 	tenant := token.text(t.claim)
 	// The gateway flattens a list to "[a b]", which is no tenant's name.
 	if tenant == "" || codegen.CheckTenant(tenant) != nil {
-		return "", codegen.ErrForbidden.Errorf("the token's claim %q must hold the name of one tenant; ask its issuer for a token that does", t.claim)
+		return "", codegen.ErrForbidden.Errorf(
+			"the token's claim %q must hold the name of one tenant; ask its issuer for a token that does", t.claim)
 	}
 	return tenant, nil
 }

@@ -26,7 +26,8 @@ func withTenants(t *testing.T, options gateway.Options) fixture {
 	t.Helper()
 	f := newFixture(t, options)
 	for _, tenant := range []string{"", "acme", "globex", "7"} {
-		rule := fmt.Sprintf(`{"ruleName":"n","ruleCode":"WHOAMI","segments":[{"type":"PREFIX","value":"%s/"},{"type":"SEQUENCE","resetBy":"GLOBAL"}]}`, tenant)
+		rule := fmt.Sprintf(`{"ruleName":"n","ruleCode":"WHOAMI","segments":[`+
+			`{"type":"PREFIX","value":"%s/"},{"type":"SEQUENCE","resetBy":"GLOBAL"}]}`, tenant)
 		apitest.Data[int](t, f.as(nil).Do(t, apitest.CreateRule, rule, "tenant-id: "+tenant))
 	}
 	return f
@@ -45,9 +46,16 @@ func (f fixture) wantTenant(t *testing.T, identity *gatewaytest.Identity, header
 
 func TestNoRouteIsOpen(t *testing.T) {
 	f := newFixture(t, gateway.Options{})
-	for _, identity := range []*gatewaytest.Identity{{}, gatewaytest.IAM(""), gatewaytest.JWT(nil), {Lambda: map[string]any{"sub": "ann"}}} {
+	identities := []*gatewaytest.Identity{
+		{},
+		gatewaytest.IAM(""),
+		gatewaytest.JWT(nil),
+		{Lambda: map[string]any{"sub": "ann"}},
+	}
+	for _, identity := range identities {
 		for _, route := range api.Routes() {
-			reply := f.as(identity).Do(t, route.Method+" "+route.Path, `{"ruleCode":"ORDER_CODE"}`, "Authorization: Bearer unverified")
+			reply := f.as(identity).Do(t, route.Method+" "+route.Path, `{"ruleCode":"ORDER_CODE"}`,
+				"Authorization: Bearer unverified")
 			reply.WantError(t, 401, codegen.ErrUnauthorized, "authorizer")
 		}
 	}
@@ -86,7 +94,12 @@ func TestTenantOfAToken(t *testing.T) {
 		"header repeated":         {configured, token("acme"), "acme,globex", forbidden},
 		"claim empty":             {configured, token(""), "", forbidden},
 		"claim empty, and header": {configured, token(""), "acme", forbidden},
-		"claim missing":           {configured, gatewaytest.JWT(map[string]string{"sub": "ann", "CUSTOM:ORG": "acme"}), "", forbidden},
+		"claim missing": {
+			configured,
+			gatewaytest.JWT(map[string]string{"sub": "ann", "CUSTOM:ORG": "acme"}),
+			"",
+			forbidden,
+		},
 		"claim is a list":         {configured, token("[acme globex]"), "", forbidden},
 		"no claim is set":         {unset, token("acme"), "", ""},
 		"none is set, and header": {unset, token("acme"), "acme", forbidden},
@@ -95,9 +108,15 @@ func TestTenantOfAToken(t *testing.T) {
 	}
 
 	// The gateway makes strings of all claims, but a stand-in for it may not.
-	for value, want := range map[string]string{`7`: `"body":"7/`, `null`: `"statusCode":403`, `["acme"]`: `"statusCode":403`} {
-		configured.wantResult(t, fmt.Sprintf(`{"version":"2.0","rawPath":%q,"body":%q,"requestContext":{"stage":"$default","http":{"method":"POST"},
-			"authorizer":{"jwt":{"claims":{"sub":"ann","exp":1,"custom:org":%s},"scopes":null}}}}`, wire.GeneratePath, whoami, value), want)
+	for value, want := range map[string]string{
+		`7`:        `"body":"7/`,
+		`null`:     `"statusCode":403`,
+		`["acme"]`: `"statusCode":403`,
+	} {
+		configured.wantResult(t, fmt.Sprintf(`{"version":"2.0","rawPath":%q,"body":%q,
+			"requestContext":{"stage":"$default","http":{"method":"POST"},
+			"authorizer":{"jwt":{"claims":{"sub":"ann","exp":1,"custom:org":%s},"scopes":null}}}}`,
+			wire.GeneratePath, whoami, value), want)
 	}
 }
 
@@ -146,7 +165,8 @@ func TestBindingsThatCannotHoldStopTheFunction(t *testing.T) {
 		`{"` + role + `A":"acme","` + role + `p/a":"b"}`: "two tenants",
 	} {
 		_, err := gateway.New(api.New(generator, slog.Default()), gateway.Options{RoleTenants: setting})
-		if err == nil || !strings.Contains(err.Error(), mention) || !strings.Contains(err.Error(), "CODEGEN_ROLE_TENANTS") {
+		if err == nil || !strings.Contains(err.Error(), mention) ||
+			!strings.Contains(err.Error(), "CODEGEN_ROLE_TENANTS") {
 			t.Errorf("%s: got %v, want a mention of %q", setting, err, mention)
 		}
 	}

@@ -34,7 +34,8 @@ func TestMetricsCountNewCodesAndNoTypos(t *testing.T) {
 	f.as(&gatewaytest.Identity{}).Do(t, apitest.Generate, rule.Request())
 	f.wantFailure(t, `{"ruleCod":"A"}`, "BAD_REQUEST", "ruleCod")
 
-	if got, want := f.log.Metrics(t, stage), map[string]int{"Requests": 12, "CodesIssued": 113}; !maps.Equal(got, want) {
+	got, want := f.log.Metrics(t, stage), map[string]int{"Requests": 12, "CodesIssued": 113}
+	if !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -59,17 +60,20 @@ func TestOurFaultsAreCountedAndTraceable(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				f, _ := fixtureOn(t, brokenStore{memstore.New(), test.fail}, gateway.Options{}, time.Now)
 				ctx := lambdacontext.NewContext(t.Context(), &lambdacontext.LambdaContext{AwsRequestID: "lambda-1"})
-				if reply, err := f.as(nil).Send(ctx, apitest.Generate, `{"ruleCode":"A"}`); err != nil || reply.Header.Get("X-Request-Id") != "lambda-1" {
+				reply, err := f.as(nil).Send(ctx, apitest.Generate, `{"ruleCode":"A"}`)
+				if err != nil || reply.Header.Get("X-Request-Id") != "lambda-1" {
 					t.Errorf("got %+v, %v", reply, err)
 				}
 				f.wantFailure(t, `{"ruleCode":"B"}`, test.result, "request id")
 
-				if got, want := f.log.Metrics(t, "default"), map[string]int{"Requests": 2, test.metric: 2}; !maps.Equal(got, want) {
+				got, want := f.log.Metrics(t, "default"), map[string]int{"Requests": 2, test.metric: 2}
+				if !maps.Equal(got, want) {
 					t.Errorf("got %v, want %v", got, want)
 				}
 				for _, msg := range []string{"request", "request failed"} {
 					lines := f.log.Lines(t, msg)
-					if len(lines) != 2 || lines[0]["requestId"] != "lambda-1" || lines[0]["gatewayRequestId"] != gatewaytest.RequestID || lines[0]["result"] != test.result {
+					if len(lines) != 2 || lines[0]["requestId"] != "lambda-1" ||
+						lines[0]["gatewayRequestId"] != gatewaytest.RequestID || lines[0]["result"] != test.result {
 						t.Errorf("the lines for %q are %v", msg, lines)
 					}
 				}
@@ -86,14 +90,16 @@ func TestLogHoldsNoPrivateData(t *testing.T) {
 		caller.Do(t, apitest.Generate, body, "Authorization: Bearer private")
 		_, _ = f.Invoke(t.Context(), []byte(body))
 	}
-	if lines := f.log.Lines(t, "request"); len(lines) != 4 || lines[0]["ruleCode"] != "ORDER_CODE" || strings.Contains(f.log.String(), "private") {
+	lines := f.log.Lines(t, "request")
+	if len(lines) != 4 || lines[0]["ruleCode"] != "ORDER_CODE" || strings.Contains(f.log.String(), "private") {
 		t.Errorf("the log is:\n%s", f.log)
 	}
 }
 
 func TestCallersCannotForgeOrBloatLines(t *testing.T) {
 	f := newFixture(t, gateway.Options{})
-	f.wantFailure(t, `{"ruleCode":"\",\"alert\":{\"kind\":\"warning\"}}\n`+strings.Repeat("码", 9000)+`"}`, "CODE_RULE_NOT_EXISTS", "")
+	f.wantFailure(t, `{"ruleCode":"\",\"alert\":{\"kind\":\"warning\"}}\n`+strings.Repeat("码", 9000)+`"}`,
+		"CODE_RULE_NOT_EXISTS", "")
 	if lines := f.log.Lines(t, "request"); len(lines) != 1 || lines[0]["alert"] != nil || len(f.log.String()) > 1000 {
 		t.Errorf("the log is:\n%.2000s", f.log)
 	}

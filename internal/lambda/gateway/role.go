@@ -23,7 +23,8 @@ func parseRoleTenants(text string) (map[iamrole.Role]string, error) {
 	tenants := make(map[iamrole.Role]string, len(byARN))
 	for arn, tenant := range byARN {
 		if !iamrole.Valid(arn) {
-			return nil, fmt.Errorf("%s: %q is not a role's ARN, such as arn:aws:iam::123456789012:role/Orders", envname.RoleTenants, arn)
+			return nil, fmt.Errorf("%s: %q is not a role's ARN, such as arn:aws:iam::123456789012:role/Orders",
+				envname.RoleTenants, arn)
 		}
 		if tenant == nil {
 			return nil, fmt.Errorf(`%s: the tenant of %s is null; the default tenant is ""`, envname.RoleTenants, arn)

@@ -17,7 +17,11 @@ func TestARNs(t *testing.T) {
 	}{
 		{iam + ":role/Orders", orders, true},
 		{iam + ":role/team/a:b/orders", orders, true},
-		{"arn:aws-cn:iam::" + account + ":role/a", iamrole.Role{Partition: "aws-cn", Account: account, Name: "a"}, true},
+		{
+			"arn:aws-cn:iam::" + account + ":role/a",
+			iamrole.Role{Partition: "aws-cn", Account: account, Name: "a"},
+			true,
+		},
 		{"arn:aws:sts::" + account + ":assumed-role/Orders/admin", orders, false},
 		{"arn:aws:iam:us-east-1:" + account + ":role/orders", orders, false},
 		{iam + ":role//orders", orders, false},

@@ -24,9 +24,10 @@ const (
 // the same on Lambda, at the cost of a larger binary and a slower start.
 func clientOptions() dynamodb.Options {
 	options := dynamodb.Options{
-		Region:      os.Getenv(awsRegion),
-		Credentials: credentials.NewStaticCredentialsProvider(os.Getenv(awsKeyID), os.Getenv(awsSecretKey), os.Getenv(awsSessionToken)),
-		HTTPClient:  dynamostore.NewHTTPClient(),
+		Region: os.Getenv(awsRegion),
+		Credentials: credentials.NewStaticCredentialsProvider(
+			os.Getenv(awsKeyID), os.Getenv(awsSecretKey), os.Getenv(awsSessionToken)),
+		HTTPClient: dynamostore.NewHTTPClient(),
 	}
 	if endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_DYNAMODB"), os.Getenv("AWS_ENDPOINT_URL")); endpoint != "" {
 		options.BaseEndpoint = &endpoint

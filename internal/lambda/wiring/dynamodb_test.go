@@ -8,8 +8,13 @@ import (
 
 func TestClientTakesItsSettingsFromTheEnvironment(t *testing.T) {
 	for name, value := range map[string]string{
-		"AWS_REGION": "eu-west-1", "AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "secret", "AWS_SESSION_TOKEN": "token",
-		"AWS_ENDPOINT_URL": "http://127.0.0.1:1", "AWS_ENDPOINT_URL_DYNAMODB": "http://127.0.0.1:2", "AWS_USE_FIPS_ENDPOINT": "true",
+		"AWS_REGION":                "eu-west-1",
+		"AWS_ACCESS_KEY_ID":         "id",
+		"AWS_SECRET_ACCESS_KEY":     "secret",
+		"AWS_SESSION_TOKEN":         "token",
+		"AWS_ENDPOINT_URL":          "http://127.0.0.1:1",
+		"AWS_ENDPOINT_URL_DYNAMODB": "http://127.0.0.1:2",
+		"AWS_USE_FIPS_ENDPOINT":     "true",
 	} {
 		t.Setenv(name, value)
 	}

@@ -86,5 +86,10 @@ func Of(err error) *Error {
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return &Error{Class: Transient, Cause: Network, Reason: "the attempt ran out of time", InDoubt: true}
 	}
-	return &Error{Cause: Internal, Reason: "internal error; the function's log has the cause", InDoubt: true, Detail: err}
+	return &Error{
+		Cause:   Internal,
+		Reason:  "internal error; the function's log has the cause",
+		InDoubt: true,
+		Detail:  err,
+	}
 }

@@ -115,11 +115,13 @@ func (r Reply) Failure() *failure.Error {
 	case r.Status/100 == 2:
 		return nil
 	case r.Status/100 == 3:
-		failed.Cause, failed.Reason = failure.Settings, failed.Reason+", a redirect, which is never followed; configure the final address"
+		failed.Cause = failure.Settings
+		failed.Reason += ", a redirect, which is never followed; configure the final address"
 	case r.Status == http.StatusTooManyRequests:
 		failed.Class, failed.Cause, failed.Wait = failure.Throttled, failure.RateLimit, r.RetryAfter()
 	case r.Status >= 500, r.Status == http.StatusRequestTimeout:
-		failed.Class, failed.Cause, failed.Wait, failed.InDoubt = failure.Transient, failure.Service, r.RetryAfter(), true
+		failed.Class, failed.Cause = failure.Transient, failure.Service
+		failed.Wait, failed.InDoubt = r.RetryAfter(), true
 	case r.Status == http.StatusUnauthorized, r.Status == http.StatusForbidden:
 		failed.Cause = failure.Credentials
 	case r.Status == http.StatusNotFound:

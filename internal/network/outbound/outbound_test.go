@@ -58,7 +58,8 @@ func TestParseURL(t *testing.T) {
 		"":                              {},
 	} {
 		for local, accepted := range map[bool]bool{false: want.deployed, true: want.local} {
-			if _, err := ParseURL(text, local); (err == nil) != accepted || err != nil && strings.Contains(err.Error(), "example") {
+			_, err := ParseURL(text, local)
+			if (err == nil) != accepted || err != nil && strings.Contains(err.Error(), "example") {
 				t.Errorf("%q with local %v: got %v", text, local, err)
 			}
 		}
@@ -68,8 +69,10 @@ func TestParseURL(t *testing.T) {
 func TestARedirectIsNotFollowed(t *testing.T) {
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") })
 	for _, status := range []int{301, 302, 303, 307, 308} {
-		reply, err := post(t, serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere, status) }), 100)
-		if failed := reply.Failure(); err != nil || failed.Class != failure.Permanent || !strings.Contains(failed.Reason, "redirect") {
+		redirect := func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere, status) }
+		reply, err := post(t, serve(t, redirect), 100)
+		failed := reply.Failure()
+		if err != nil || failed.Class != failure.Permanent || !strings.Contains(failed.Reason, "redirect") {
 			t.Errorf("%d gave %+v, %v", status, failed, err)
 		}
 	}
@@ -89,7 +92,8 @@ func TestAReplyIsCutAtTheLimit(t *testing.T) {
 			endless(gzip.NewWriter(w))
 		},
 	} {
-		if reply, err := post(t, serve(t, handle), 100); err != nil || len(reply.Body) != 100 || reply.Cut != (name != "exact") {
+		reply, err := post(t, serve(t, handle), 100)
+		if err != nil || len(reply.Body) != 100 || reply.Cut != (name != "exact") {
 			t.Errorf("%s: got %d bytes, cut %v, %v", name, len(reply.Body), reply.Cut, err)
 		}
 	}
@@ -109,7 +113,9 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 			})
 			began := time.Now()
 			_, err := post(t, "http://localhost/", 100)
-			if failed := failure.Of(err); time.Since(began) != Timeout || failed.Class != failure.Transient || !failed.InDoubt || !strings.Contains(failed.Reason, "in time") {
+			failed := failure.Of(err)
+			if time.Since(began) != Timeout || failed.Class != failure.Transient || !failed.InDoubt ||
+				!strings.Contains(failed.Reason, "in time") {
 				t.Errorf("got %+v after %v", failed, time.Since(began))
 			}
 		})
@@ -121,7 +127,8 @@ func TestNoErrorQuotesTheAddress(t *testing.T) {
 		t.Helper()
 		_, err := post(t, strings.Replace(address, "://", "://ann:hunter2@", 1)+"/hunter2?token=hunter2", 100)
 		failed := failure.Of(err)
-		if text := fmt.Sprint(failed.Reason, failed.Detail); strings.Contains(text, "hunter2") || strings.Contains(text, "127.0.0.1") ||
+		text := fmt.Sprint(failed.Reason, failed.Detail)
+		if strings.Contains(text, "hunter2") || strings.Contains(text, "127.0.0.1") ||
 			!strings.Contains(text, reason) || failed.Class != failure.Transient || failed.InDoubt != inDoubt {
 			t.Errorf("got %#v, want %q", failed, reason)
 		}

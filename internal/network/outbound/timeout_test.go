@@ -15,7 +15,9 @@ func TestASilentServerTimesOut(t *testing.T) {
 		client, server := net.Pipe()
 		defer server.Close()
 		defer func(original *http.Transport) { transport = original }(transport)
-		transport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return client, nil }}
+		transport = &http.Transport{
+			DialContext: func(context.Context, string, string) (net.Conn, error) { return client, nil },
+		}
 
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost/hook", nil)
 		if err != nil {

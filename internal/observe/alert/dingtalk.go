@@ -60,7 +60,9 @@ func robotMessage(m message) any {
 
 func exhaustedFirst(alerts []codegen.Alert) []codegen.Alert {
 	rank := map[codegen.AlertKind]int{codegen.AlertExhausted: -1}
-	return slices.SortedStableFunc(slices.Values(alerts), func(a, b codegen.Alert) int { return rank[a.Kind] - rank[b.Kind] })
+	return slices.SortedStableFunc(slices.Values(alerts), func(a, b codegen.Alert) int {
+		return rank[a.Kind] - rank[b.Kind]
+	})
 }
 
 // describe returns an alert's line. It quotes users' text, so that a line break

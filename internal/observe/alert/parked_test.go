@@ -16,14 +16,21 @@ import (
 )
 
 func TestParkedTasksReachBothKindsOfWebhook(t *testing.T) {
-	parked := task.Alert{Workflow: "billing", Tenant: "acme", TaskID: "bill/return/1\nPARKED: x", Cause: failure.Refused, Reason: "answered HTTP 400"}
+	parked := task.Alert{
+		Workflow: "billing",
+		Tenant:   "acme",
+		TaskID:   "bill/return/1\nPARKED: x",
+		Cause:    failure.Refused,
+		Reason:   "answered HTTP 400",
+	}
 	asLogged, err := json.Marshal(parked)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
-		"/hook":   `{"stage":"prod","parked":[` + string(asLogged) + `]}`,
-		robotPath: `codegen prod: parked tasks` + "\n" + `PARKED: billing task "bill/return/1\nPARKED: x", tenant "acme", cause refused: "answered HTTP 400"`,
+		"/hook": `{"stage":"prod","parked":[` + string(asLogged) + `]}`,
+		robotPath: `codegen prod: parked tasks` + "\n" +
+			`PARKED: billing task "bill/return/1\nPARKED: x", tenant "acme", cause refused: "answered HTTP 400"`,
 	} {
 		bodies := make(chan []byte, 1)
 		address := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -34,7 +41,11 @@ func TestParkedTasksReachBothKindsOfWebhook(t *testing.T) {
 		var log logtest.Log
 		logging.New(&log).Warn("task failed", "taskId", "other")
 		logging.New(&log).Warn("task parked", "parked", parked)
-		forwarder := Forwarder{Stage: "prod", Setting: func(context.Context) (string, error) { return address + path, nil }, Log: logging.New(t.Output())}
+		forwarder := Forwarder{
+			Stage:   "prod",
+			Setting: func(context.Context) (string, error) { return address + path, nil },
+			Log:     logging.New(t.Output()),
+		}
 		if err := forwarder.Handle(t.Context(), log.Subscription(t)); err != nil || len(bodies) == 0 {
 			t.Fatalf("%s got no message: %v", path, err)
 		}

@@ -54,7 +54,8 @@ func TestRetriesBackOffAndEnd(t *testing.T) {
 		queue.Add(warning)
 		time.Sleep(time.Hour)
 	})
-	if len(got) != 11 || got[1] != "1 at 4s" || got[9] != "1 at 18m28s" || got[10] != "1 at 1h0m0s" || len(log.Lines(t, "alerts dropped")) != 1 {
+	if len(got) != 11 || got[1] != "1 at 4s" || got[9] != "1 at 18m28s" || got[10] != "1 at 1h0m0s" ||
+		len(log.Lines(t, "alerts dropped")) != 1 {
 		t.Errorf("got %q and the log:\n%s", got, log)
 	}
 }
@@ -86,7 +87,8 @@ func TestStalledWebhookBlocksNeitherAddNorClose(t *testing.T) {
 			t.Errorf("%d alerts were dropped in %v, want 2 at once", dropped, time.Since(start))
 		}
 		queue.Close()
-		if last := log.Lines(t, "alerts dropped")[2]; last["count"] != float64(queueCapacity+1) || time.Since(start) != drainTimeout {
+		last := log.Lines(t, "alerts dropped")[2]
+		if last["count"] != float64(queueCapacity+1) || time.Since(start) != drainTimeout {
 			t.Errorf("closing took %v and logged %v", time.Since(start), last)
 		}
 	})

@@ -46,7 +46,8 @@ func ParseWebhook(text string) (*Webhook, error) {
 	}
 	address, err := outbound.ParseURL(setting.URL, true)
 	if err != nil {
-		return nil, fmt.Errorf(`the webhook %w; give it alone, or in JSON such as {"url":"https://...","secret":"SEC..."}`, err)
+		return nil, fmt.Errorf(`the webhook %w; `+
+			`give it alone, or in JSON such as {"url":"https://...","secret":"SEC..."}`, err)
 	}
 	return &Webhook{url: address, secret: setting.Secret}, nil
 }

@@ -21,7 +21,15 @@ import (
 
 const robotPath = "/robot/send?access_token=t0ken"
 
-var warning = codegen.Alert{Kind: codegen.AlertWarning, Tenant: "acme", RuleCode: "ORDER", ResetKey: "2026", CounterID: "SH", Used: 80, Size: 100}
+var warning = codegen.Alert{
+	Kind:      codegen.AlertWarning,
+	Tenant:    "acme",
+	RuleCode:  "ORDER",
+	ResetKey:  "2026",
+	CounterID: "SH",
+	Used:      80,
+	Size:      100,
+}
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	t.Helper()
@@ -74,7 +82,8 @@ func TestPlainWebhook(t *testing.T) {
 		t.Fatal(err)
 	}
 	const want = `POST /hook?a=b pass application/json {"stage":"prod","alerts":[` +
-		`{"kind":"warning","tenant":"acme","ruleCode":"ORDER","resetKey":"2026","counterId":"SH","used":80,"size":100}]}`
+		`{"kind":"warning","tenant":"acme","ruleCode":"ORDER","resetKey":"2026",` +
+		`"counterId":"SH","used":80,"size":100}]}`
 	if got := <-got; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -84,7 +93,8 @@ func TestSignature(t *testing.T) {
 	// printf '1784077200000\nSEC1' | openssl dgst -sha256 -hmac SEC1 -binary | base64
 	const want = "jhtVNjAbeVGn7syQ8Au1EJxuj6wuok/POJ+f4MwmonE="
 	got := signed(url.URL{RawQuery: "access_token=t0ken&sign=old"}, "SEC1", time.UnixMilli(1784077200000)).Query()
-	if !slices.Equal(got["sign"], []string{want}) || got.Get("timestamp") != "1784077200000" || got.Get("access_token") != "t0ken" {
+	if !slices.Equal(got["sign"], []string{want}) || got.Get("timestamp") != "1784077200000" ||
+		got.Get("access_token") != "t0ken" {
 		t.Errorf("got %v, want the signature %s", got, want)
 	}
 }
@@ -100,8 +110,17 @@ func TestRobotGetsABurstAsOneBoundedText(t *testing.T) {
 		bodies <- body
 		fmt.Fprint(w, `{"errcode":0,"errmsg":"ok"}`)
 	})
-	exhausted := codegen.Alert{Kind: codegen.AlertExhausted, RuleCode: "单", ResetKey: "GLOBAL", CounterID: "[a](b)\"\nWARNING: x", Used: 9, Size: 9}
-	if err := send(t, `{"url":"`+address+robotPath+`","secret":"SEC1"}`, append(slices.Repeat([]codegen.Alert{warning}, 999), exhausted)...); err != nil {
+	exhausted := codegen.Alert{
+		Kind:      codegen.AlertExhausted,
+		RuleCode:  "单",
+		ResetKey:  "GLOBAL",
+		CounterID: "[a](b)\"\nWARNING: x",
+		Used:      9,
+		Size:      9,
+	}
+	alerts := append(slices.Repeat([]codegen.Alert{warning}, 999), exhausted)
+	err := send(t, `{"url":"`+address+robotPath+`","secret":"SEC1"}`, alerts...)
+	if err != nil {
 		t.Fatal(err)
 	}
 
@@ -110,7 +129,8 @@ func TestRobotGetsABurstAsOneBoundedText(t *testing.T) {
 		Text map[string]string `json:"text"`
 	}
 	body := <-bodies
-	if err := json.Unmarshal(body, &message, json.RejectUnknownMembers(true)); err != nil || message.Type != "text" || len(body) > 20_000 {
+	err = json.Unmarshal(body, &message, json.RejectUnknownMembers(true))
+	if err != nil || message.Type != "text" || len(body) > 20_000 {
 		t.Fatalf("got %d bytes of %.200s (%v)", len(body), body, err)
 	}
 	lines := strings.Split(message.Text["content"], "\n")
@@ -129,8 +149,10 @@ func TestFailuresAreReportedWithoutTheToken(t *testing.T) {
 	var redirected atomic.Bool
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { redirected.Store(true) })
 	for mention, handler := range map[string]http.HandlerFunc{
-		"errcode 310000": func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, `{"errcode":310000,"errmsg":%q}`, r.URL) },
-		"HTTP 500":       func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.URL.String(), 500) },
+		"errcode 310000": func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, `{"errcode":310000,"errmsg":%q}`, r.URL)
+		},
+		"HTTP 500": func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.URL.String(), 500) },
 		"HTTP 307": func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, elsewhere+robotPath, http.StatusTemporaryRedirect)
 		},
@@ -146,7 +168,8 @@ func TestFailuresAreReportedWithoutTheToken(t *testing.T) {
 			}
 		},
 	} {
-		if err := send(t, serve(t, handler)+robotPath, warning); err == nil || !strings.Contains(err.Error(), mention) || strings.Contains(err.Error(), "t0ken") {
+		err := send(t, serve(t, handler)+robotPath, warning)
+		if err == nil || !strings.Contains(err.Error(), mention) || strings.Contains(err.Error(), "t0ken") {
 			t.Errorf("got %v, want %q", err, mention)
 		}
 	}
@@ -156,7 +179,8 @@ func TestFailuresAreReportedWithoutTheToken(t *testing.T) {
 
 	selfSigned := httptest.NewTLSServer(http.NotFoundHandler())
 	defer selfSigned.Close()
-	if err := send(t, selfSigned.URL+robotPath, warning); err == nil || !strings.Contains(err.Error(), "certificate") || strings.Contains(err.Error(), "t0ken") {
+	err := send(t, selfSigned.URL+robotPath, warning)
+	if err == nil || !strings.Contains(err.Error(), "certificate") || strings.Contains(err.Error(), "t0ken") {
 		t.Errorf("got %v, want the certificate refused", err)
 	}
 }

@@ -60,7 +60,8 @@ func (f *Format) One(name string) slog.Attr {
 func appendMetadata(line []byte, now time.Time, counts ...Count) []byte {
 	line = append(line, `{"Timestamp":`...)
 	line = strconv.AppendInt(line, now.UnixMilli(), 10)
-	line = append(line, `,"CloudWatchMetrics":[{"Namespace":"`+Namespace+`","Dimensions":[["`+Dimension+`"]],"Metrics":[`...)
+	line = append(line, `,"CloudWatchMetrics":[{"Namespace":"`+Namespace+`"`...)
+	line = append(line, `,"Dimensions":[["`+Dimension+`"]],"Metrics":[`...)
 	for i, count := range counts {
 		if i > 0 {
 			line = append(line, ',')
