@@ -41,16 +41,63 @@ var forbidden = map[string][]string{
 		"internal/workflow/formula", "internal/testkit/",
 	},
 	"pkg/codegen": {"github.com/aws/", "net/http", "go.etcd.io/bbolt", "internal/api", "internal/testkit/"},
+	"pkg/client": append([]string{
+		"github.com/aws/aws-lambda-go", "github.com/aws/aws-sdk-go-v2/service/", "go.etcd.io/bbolt",
+		"internal/network/outbound", "internal/server", "internal/observe/",
+	}, workflows...),
+}
+
+// goList returns the output of `go list`, with paths relative to the module.
+func goList(t *testing.T, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "go", append([]string{"list", "-buildvcs=false"}, args...)...)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	output, err := command.Output()
+	if err != nil || len(output) == 0 {
+		t.Fatalf("%s: %v\n%s", command, err, &stderr)
+	}
+	return strings.ReplaceAll(string(output), module, "")
 }
 
 // dependencies lists all that some packages import, directly or not.
 func dependencies(t *testing.T, pattern string) []string {
 	t.Helper()
-	output, err := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-deps", module+pattern).Output()
-	if err != nil || len(output) == 0 {
-		t.Fatalf("go list -deps %s: %v\n%s", pattern, err, output)
+	return strings.Fields(goList(t, "-deps", module+pattern))
+}
+
+// within reports whether a package is in a directory, or below it.
+func within(path, directory string) bool { return strings.HasPrefix(path+"/", directory+"/") }
+
+func TestClientKnowsOnlyTheWireFormatOfTheAPI(t *testing.T) {
+	imported := slices.DeleteFunc(dependencies(t, "pkg/client"), func(path string) bool {
+		return !within(path, "internal/api")
+	})
+	if !slices.Equal(imported, []string{"internal/api/wire"}) {
+		t.Errorf("pkg/client depends on %v, want only internal/api/wire", imported)
 	}
-	return strings.Fields(strings.ReplaceAll(string(output), module, ""))
+}
+
+func TestOnlyTestsImportTestkit(t *testing.T) {
+	const testkit = "internal/testkit"
+	users := 0
+	// Imports leaves out what only _test.go files import.
+	listing := goList(t, "-tags=extra", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...")
+	for line := range strings.Lines(listing) {
+		paths := strings.Fields(line)
+		importer, imports := paths[0], paths[1:]
+		at := slices.IndexFunc(imports, func(path string) bool { return within(path, testkit) })
+		if at < 0 {
+			continue
+		}
+		users++
+		if !within(importer, testkit) && !within(importer, "test") && !within(importer, "template-local") {
+			t.Errorf("%s imports %s outside its tests", importer, imports[at])
+		}
+	}
+	if users == 0 {
+		t.Errorf("no package imports %s; update this test", testkit)
+	}
 }
 
 func TestImportsPointOneWay(t *testing.T) {
