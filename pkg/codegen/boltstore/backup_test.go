@@ -72,7 +72,8 @@ func TestUnreadBackupHoldsUpNoWriteAndShowsNoFile(t *testing.T) {
 		large.Value = bytes.Repeat([]byte("x"), 300<<10)
 		expect(t, store.Put(t.Context(), large), nil)
 	}
-	records, _, err := open(t, directoryWith(t, content(t, backup))).Query(t.Context(), driver.Query{Partition: recordKey.Partition})
+	restored := open(t, directoryWith(t, content(t, backup)))
+	records, _, err := restored.Query(t.Context(), driver.Query{Partition: recordKey.Partition})
 	if err != nil || len(records) != 1 || records[0].Key != recordKey {
 		t.Errorf("the backup holds %d records (%v), want the first alone", len(records), err)
 	}

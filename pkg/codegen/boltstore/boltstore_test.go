@@ -161,8 +161,9 @@ func BenchmarkAdd(b *testing.B) {
 					for i := next.Add(1); i <= int64(b.N); i = next.Add(1) {
 						counter, err := store.Add(b.Context(), counterKey, addition(strconv.FormatInt(1e16+i, 10)))
 						if entries := min(len(counter.Recent)-16, 64); entries > 0 && counter.N%16 == 0 {
-							err = store.Trim(b.Context(), counterKey,
-								driver.Trimming{Entries: entries, OldFloor: counter.Floor, NewFloor: counter.Floor + int64(entries)})
+							err = store.Trim(b.Context(), counterKey, driver.Trimming{
+								Entries: entries, OldFloor: counter.Floor, NewFloor: counter.Floor + int64(entries),
+							})
 						}
 						if err != nil && (counter.N == 0 || !errors.Is(err, driver.ErrConditionFailed)) {
 							b.Error(err)

@@ -34,7 +34,9 @@ func (s *Store) Counter(ctx context.Context, key driver.Key) (driver.Counter, er
 }
 
 // Counters implements [driver.Store].
-func (s *Store) Counters(ctx context.Context, query driver.Query) (counters []driver.KeyedCounter, more bool, err error) {
+func (s *Store) Counters(
+	ctx context.Context, query driver.Query,
+) (counters []driver.KeyedCounter, more bool, err error) {
 	page, more, err := s.query(ctx, countersBucket, query, appendCounter)
 	return page.Counters, more, err
 }
@@ -75,7 +77,9 @@ func (s *Store) Add(ctx context.Context, key driver.Key, addition driver.Additio
 }
 
 // PutAndAdd implements [driver.JointStore].
-func (s *Store) PutAndAdd(ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition) (driver.Counter, error) {
+func (s *Store) PutAndAdd(
+	ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition,
+) (driver.Counter, error) {
 	if err := storerules.CheckRecord(record.Key, record.Value); err != nil {
 		return driver.Counter{}, err
 	}
@@ -88,7 +92,9 @@ func (s *Store) PutAndAdd(ctx context.Context, record driver.Record, key driver.
 }
 
 // add applies both the addition and another write, or neither.
-func (s *Store) add(ctx context.Context, key driver.Key, addition driver.Addition, other func(*transaction) error) (driver.Counter, error) {
+func (s *Store) add(
+	ctx context.Context, key driver.Key, addition driver.Addition, other func(*transaction) error,
+) (driver.Counter, error) {
 	if err := storerules.CheckKey(key); err != nil {
 		return driver.Counter{}, err
 	}
@@ -131,12 +137,15 @@ func (s *Store) PutAndTrim(ctx context.Context, record driver.Record, key driver
 }
 
 // updateCounter keeps what change does to the counter only if it succeeds.
-func (s *Store) updateCounter(ctx context.Context, key driver.Key, change func(*transaction, *driver.Counter) error) (driver.Counter, error) {
+func (s *Store) updateCounter(
+	ctx context.Context, key driver.Key, change func(*transaction, *driver.Counter) error,
+) (driver.Counter, error) {
 	// An abandoned write may still be setting this, so it is read only on success.
 	var counter driver.Counter
 	err := s.write(ctx, func(tx *transaction) (err error) {
 		var found bool
-		if counter, found, err = tx.counter(key); !found {
+		counter, found, err = tx.counter(key)
+		if !found {
 			return driver.ErrConditionFailed
 		}
 		if err == nil {

@@ -42,7 +42,9 @@ func (s *Store) Scan(ctx context.Context, after driver.Key) (driver.Scanned, err
 // appender decodes a stored item into a page, which then shares no memory with it.
 type appender func(page *storerules.Page, id, stored []byte) error
 
-func (s *Store) query(ctx context.Context, bucket []byte, query driver.Query, add appender) (page storerules.Page, more bool, err error) {
+func (s *Store) query(
+	ctx context.Context, bucket []byte, query driver.Query, add appender,
+) (page storerules.Page, more bool, err error) {
 	if err := storerules.CheckQuery(query); err != nil {
 		return storerules.Page{}, false, err
 	}
@@ -51,7 +53,8 @@ func (s *Store) query(ctx context.Context, bucket []byte, query driver.Query, ad
 	err = s.read(ctx, func(tx *bbolt.Tx) error {
 		id, stored, next := seek(tx.Bucket(bucket).Cursor(), query)
 		for ; bytes.HasPrefix(id, prefix); id, stored = next() {
-			if more = page.Full(); more {
+			if page.Full() {
+				more = true
 				break
 			}
 			if err := add(&page, id, stored); err != nil {
@@ -74,7 +77,8 @@ func seek(cursor *bbolt.Cursor, query driver.Query) (id, stored []byte, next fun
 		return id, stored, cursor.Next
 	}
 	after.Sort = cmp.Or(after.Sort, "\xff") // above all UTF-8 text
-	if id, _ = cursor.Seek(encodeKey(after)); id == nil {
+	id, _ = cursor.Seek(encodeKey(after))
+	if id == nil {
 		id, stored = cursor.Last()
 	} else {
 		id, stored = cursor.Prev()

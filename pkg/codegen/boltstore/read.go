@@ -86,7 +86,8 @@ func (g *syncGate) holdReads() {
 func (g *syncGate) setCommitting(committing bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.committing = committing; g.held {
+	g.committing = committing
+	if g.held {
 		g.held = false
 		g.announce()
 	}

@@ -73,14 +73,15 @@ func TestAKeyedRequestTakesOneCommit(t *testing.T) {
 	commits := countCommits(store)
 	for range 2 {
 		for i := range 120 {
-			code, err := generator.Generate(t.Context(), codegen.Request{RuleCode: "P", IdempotencyKey: strconv.Itoa(i)})
+			request := codegen.Request{RuleCode: "P", IdempotencyKey: strconv.Itoa(i)}
+			code, err := generator.Generate(t.Context(), request)
 			if want := fmt.Sprintf("%04d", i+2); err != nil || code != want {
 				t.Fatalf("key %d gave %q, %v; want %s", i, code, err, want)
 			}
 		}
 	}
 	if got := commits.Load(); got != 121 {
-		t.Errorf("got %d commits, want one for each key, one for the fold, and none for a replay", got)
+		t.Errorf("got %d commits, want one for each key, one for the compaction, and none for a replay", got)
 	}
 }
 
@@ -108,14 +109,19 @@ func TestNoReplyBeforeItsSync(t *testing.T) {
 			{"Put", nil, beginPut(t, store, "a")},
 			{"Put refused within the batch", driver.ErrConditionFailed, beginPut(t, store, "a")},
 			{"Delete", nil, begin(func() error { return store.Delete(ctx, deleted.Key, deleted.Value) })},
-			{"CreateCounter", nil, begin(func() error { return store.CreateCounter(ctx, counterKey, driver.Counter{}) })},
+			{"CreateCounter", nil, begin(func() error {
+				return store.CreateCounter(ctx, counterKey, driver.Counter{})
+			})},
 			{"Add", nil, begin(func() error { _, err := store.Add(ctx, counterKey, addition("a")); return err })},
-			{"Trim", nil, begin(func() error { return store.Trim(ctx, counterKey, driver.Trimming{Entries: 1, NewFloor: 1}) })},
+			{"Trim", nil, begin(func() error {
+				return store.Trim(ctx, counterKey, driver.Trimming{Entries: 1, NewFloor: 1})
+			})},
 			{"PutAndAdd", nil, beginPutAndAdd(t, store, "b", "b")},
 			{"PutAndAdd refused within the batch", driver.ErrConditionFailed, beginPutAndAdd(t, store, "b", "c")},
 			{"PutAndAdd of the entry that was refused", nil, beginPutAndAdd(t, store, "c", "c")},
 			{"PutAndTrim", nil, begin(func() error {
-				return store.PutAndTrim(ctx, record("d"), counterKey, driver.Trimming{Entries: 1, OldFloor: 1, NewFloor: 2})
+				trimming := driver.Trimming{Entries: 1, OldFloor: 1, NewFloor: 2}
+				return store.PutAndTrim(ctx, record("d"), counterKey, trimming)
 			})},
 		}
 		syncs <- nil
@@ -127,7 +133,10 @@ func TestNoReplyBeforeItsSync(t *testing.T) {
 		calls = append(calls, []call{
 			{"Put refused after the batch", driver.ErrConditionFailed, beginPut(t, store, "a")},
 			{"Get", nil, begin(func() error { _, err := store.Get(ctx, recordKey); return err })},
-			{"Get of the deleted", driver.ErrNoItem, begin(func() error { _, err := store.Get(ctx, deleted.Key); return err })},
+			{"Get of the deleted", driver.ErrNoItem, begin(func() error {
+				_, err := store.Get(ctx, deleted.Key)
+				return err
+			})},
 			{"Query", nil, begin(func() error { _, _, err := store.Query(ctx, query); return err })},
 			{"Counter", nil, begin(func() error { _, err := store.Counter(ctx, counterKey); return err })},
 		}...)
@@ -205,7 +214,10 @@ func TestReadsAwaitAnAbandonedPutAndAdd(t *testing.T) {
 			return tx.Commit()
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		abandoned := begin(func() error { _, err := store.PutAndAdd(ctx, record("a"), counterKey, addition("a")); return err })
+		abandoned := begin(func() error {
+			_, err := store.PutAndAdd(ctx, record("a"), counterKey, addition("a"))
+			return err
+		})
 		cancel()
 		expect(t, <-abandoned, driver.ErrTransient)
 

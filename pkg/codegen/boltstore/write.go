@@ -67,7 +67,7 @@ func (s *Store) commitLoop() {
 	}
 }
 
-// commitBatch sets each write's outcome. An error voids them all.
+// commitBatch sets each write's outcome. An error aborts them all.
 func (s *Store) commitBatch(batch []*write) error {
 	if err := s.gate.err(); err != nil {
 		return err
