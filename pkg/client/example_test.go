@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -18,7 +17,7 @@ func Example() {
 
 	codes, err := client.New(service.URL, client.Options{Token: token})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	_, err = codes.CreateRule(ctx, codegen.Rule{
 		RuleCode:    "INVOICE",
@@ -30,14 +29,14 @@ func Example() {
 		},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	// The key names the document, so asking again returns the same code.
 	for _, order := range []string{"order-17", "order-18", "order-17"} {
 		code, err := codes.Generate(ctx, codegen.Request{RuleCode: "INVOICE", IdempotencyKey: order})
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println(order, code)
 	}
@@ -53,7 +52,7 @@ func ExampleClient_Generate_errors() {
 	defer service.Close()
 	codes, err := client.New(service.URL, client.Options{Token: token})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	code, err := codes.Generate(context.Background(), codegen.Request{RuleCode: "RECEIPT"})

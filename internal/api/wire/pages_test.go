@@ -43,7 +43,8 @@ func TestAFailedPageGivesNoPartialList(t *testing.T) {
 
 func TestPagesAreReadOnlyWhenAskedFor(t *testing.T) {
 	list := new(threePages)
-	for range wire.Pages(list.read) {
+	pages := wire.Pages(list.read)
+	for range pages {
 		break
 	}
 	if list.reads != 1 {
