@@ -43,8 +43,10 @@ func TestAFailedPageGivesNoPartialList(t *testing.T) {
 
 func TestPagesAreReadOnlyWhenAskedFor(t *testing.T) {
 	list := new(threePages)
-	pages := wire.Pages(list.read)
-	for range pages {
+	for _, err := range wire.Pages(list.read) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		break
 	}
 	if list.reads != 1 {
