@@ -87,7 +87,8 @@ func call[T any](ctx context.Context, invoke Generator, action, tenant string, r
 	if payload, err = invoke(ctx, payload); err != nil {
 		return result, judge(err, request.RuleCode)
 	}
-	return result, json.Unmarshal(payload, &result)
+	err = json.Unmarshal(payload, &result)
+	return result, err
 }
 
 func judge(err error, ruleCode string) error {
