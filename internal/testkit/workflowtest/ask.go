@@ -20,8 +20,8 @@ import (
 const Caller = gatewaytest.User
 
 // Ask calls a route as API Gateway would, and returns the reply's data or its
-// [*codegen.Error]. The target is a path with any query. A body that is a string
-// is sent as it is, and any other but nil as JSON.
+// [*codegen.Error]. The target is a path with any query. A string body is sent as
+// it is, nil sends none, and any other value is sent as JSON.
 func Ask[T any](ctx context.Context, f *Function, tenant, target string, body any) (data T, _ error) {
 	workflow, method, err := findRoute(target)
 	if err != nil {
@@ -54,11 +54,13 @@ func Ask[T any](ctx context.Context, f *Function, tenant, target string, body an
 	return reply.Data, err
 }
 
-// transport holds a test's exchanges to the document that the function serves.
+// transport sends requests to the function. In a test it also checks each request
+// and reply against the OpenAPI document that the function serves.
 func (f *Function) transport(ctx context.Context, workflow workflowapi.Workflow) (http.RoundTripper, error) {
-	target := apitest.Target{Client: &http.Client{Transport: gatewaytest.Transport{Stage: "$default", Generate: f, Rules: f}}}
+	transport := gatewaytest.Transport{Stage: "$default", Generate: f, Rules: f}
+	target := apitest.Target{Client: &http.Client{Transport: transport}}
 	if f.rig.test == nil {
-		return target.Client.Transport, nil
+		return transport, nil
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -20,11 +20,11 @@ type Function struct {
 	handler *gateway.Handler
 
 	mu sync.Mutex
-	// checked is made at a test's first [Ask].
+	// checked is the transport that enforces the OpenAPI document. The first [Ask] builds it.
 	checked http.RoundTripper
 }
 
-// Deploy takes what a workflow's API method returns.
+// Deploy makes a Function from the two results of a workflow's API method.
 func (r *Rig) Deploy(service *api.API, err error) (*Function, error) {
 	if err != nil {
 		return nil, err
@@ -40,7 +40,9 @@ func (r *Rig) DeployTasks(engine *task.Engine) (*Function, error) {
 	for _, route := range workflow.Routes() {
 		if !strings.Contains(route.Path, "/task/") {
 			described[route.Path] = openapi.Describe[openapi.None, bool](route.Path, "Not deployed")
-			absent[route.Path] = func(context.Context, api.Call) (any, error) { return nil, codegen.ErrNotFound.Errorf("not deployed") }
+			absent[route.Path] = func(context.Context, api.Call) (any, error) {
+				return nil, codegen.ErrNotFound.Errorf("not deployed")
+			}
 		}
 	}
 	absent[workflow.OpenAPIPath()] = engine.Document("Runs tasks.", described, nil)
@@ -52,7 +54,8 @@ func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	return f.rig.asWorker(ctx, func(ctx context.Context) ([]byte, error) { return f.handler.Invoke(ctx, payload) })
 }
 
-// Step is a task.Invoker.
+// Step is a [task.Invoker]. It logs the payload and the result, as Step Functions
+// would keep them, so that tests can search them for secrets.
 func (f *Function) Step(ctx context.Context, payload []byte) ([]byte, error) {
 	result, err := f.Invoke(ctx, payload)
 	f.rig.Host.Log.InfoContext(ctx, "step", "payload", string(payload), "result", string(result), "error", err)

@@ -14,7 +14,8 @@ import (
 // worker's step then ends with.
 var ErrKilled = errors.New("the worker was killed")
 
-// The operations that are not the table's, which have DynamoDB's names.
+// The values of Call.Operation for calls that do not go to the table. Calls to
+// the table have DynamoDB's names, such as PutItem.
 const (
 	// Invoke calls the generator.
 	Invoke = "Invoke"
@@ -22,26 +23,28 @@ const (
 	Send = "Send"
 )
 
-// Call is a moment in a call that a workflow makes. Each call is shown before
-// it applies, and again after.
+// Call describes a call that a workflow makes. The interceptor sees each call
+// twice: before it takes effect, and after, with Applied set.
 type Call struct {
 	Operation string
 	Applied   bool
-	// Item is that of a call to the table. It has only a Key, but for PutItem.
+	// Item is set for a call to the table. Only a PutItem has more than the Key.
 	Item rowstore.Item
 	// Payload is that of an Invoke.
 	Payload []byte
 }
 
-// Intercept shows every further call to decide, from many goroutines; nil ends
-// that. By blocking, decide stalls the call. By returning [ErrKilled] it kills
-// the worker: the one invocation, of a step or a route, that made the call.
-// Nothing more that it does has any effect, and it keeps its leases. Any other
-// error fails the call, or loses its reply; for a Send it is ignored.
+// Intercept passes every later call to decide, from many goroutines, until it is
+// called again. Nil turns interception off. What decide can do:
+//   - Block, to stall the call.
+//   - Return [ErrKilled], to kill the invocation that made the call. Nothing more
+//     that it does has any effect, and it keeps its leases.
+//   - Return another error, to fail the call, or lose its reply if it has been
+//     applied. This is ignored for a Send.
 func (r *Rig) Intercept(decide func(context.Context, Call) error) { r.intercept.Store(&decide) }
 
-// KillAt kills a worker at the nth moment from now, counted from 1. The
-// function that it returns reports whether that moment has come.
+// KillAt kills the worker that makes the nth interception from now, counted from 1.
+// The function that it returns reports whether that has happened.
 func (r *Rig) KillAt(n int) (killed func() bool) {
 	var moments atomic.Int64
 	r.Intercept(func(context.Context, Call) error {
@@ -53,53 +56,54 @@ func (r *Rig) KillAt(n int) (killed func() bool) {
 	return func() bool { return moments.Load() >= int64(n) }
 }
 
-// deathKey finds a worker's flag. A kill does not cancel the worker: a request that
-// it had sent would then reach its server only after the test had moved the clock.
-type deathKey struct{}
+// killedKey is the context key of a worker's killed flag. A kill sets the flag and
+// does not cancel the context. If it did, a request that was already sent could
+// reach its server after the test had moved the clock.
+type killedKey struct{}
 
-func isDead(ctx context.Context) bool {
-	dead, inWorker := ctx.Value(deathKey{}).(*atomic.Bool)
-	return inWorker && dead.Load()
+func isKilled(ctx context.Context) bool {
+	killed, inWorker := ctx.Value(killedKey{}).(*atomic.Bool)
+	return inWorker && killed.Load()
 }
 
 // asWorker runs one invocation.
 func (r *Rig) asWorker(ctx context.Context, invoke func(context.Context) ([]byte, error)) ([]byte, error) {
-	killable := context.WithValue(ctx, deathKey{}, new(atomic.Bool))
+	killable := context.WithValue(ctx, killedKey{}, new(atomic.Bool))
 	result, err := invoke(httptrace.WithClientTrace(killable, &httptrace.ClientTrace{
 		GotConn: func(got httptrace.GotConnInfo) {
-			if errors.Is(r.show(killable, Call{Operation: Send}), ErrKilled) {
+			if errors.Is(r.runInterceptor(killable, Call{Operation: Send}), ErrKilled) {
 				got.Conn.Close()
 			}
 		},
-		GotFirstResponseByte: func() { _ = r.show(killable, Call{Operation: Send, Applied: true}) },
+		GotFirstResponseByte: func() { _ = r.runInterceptor(killable, Call{Operation: Send, Applied: true}) },
 	}))
-	if isDead(killable) {
+	if isKilled(killable) {
 		return nil, ErrKilled
 	}
 	return result, err
 }
 
-func (r *Rig) show(ctx context.Context, call Call) (err error) {
-	if decide := r.intercept.Load(); decide != nil && *decide != nil && !isDead(ctx) {
+func (r *Rig) runInterceptor(ctx context.Context, call Call) (err error) {
+	if decide := r.intercept.Load(); decide != nil && *decide != nil && !isKilled(ctx) {
 		err = (*decide)(ctx, call)
 	}
-	if dead, killable := ctx.Value(deathKey{}).(*atomic.Bool); killable && errors.Is(err, ErrKilled) {
+	if killed, killable := ctx.Value(killedKey{}).(*atomic.Bool); killable && errors.Is(err, ErrKilled) {
 		r.events.Add(1)
-		dead.Store(true)
+		killed.Store(true)
 	}
-	if isDead(ctx) {
+	if isKilled(ctx) {
 		return ErrKilled
 	}
 	return err
 }
 
 func (r *Rig) around(ctx context.Context, call Call, apply func() error) error {
-	if err := r.show(ctx, call); err != nil {
+	if err := r.runInterceptor(ctx, call); err != nil {
 		return err
 	}
 	outcome := apply()
 	call.Applied = true
-	if err := r.show(ctx, call); err != nil {
+	if err := r.runInterceptor(ctx, call); err != nil {
 		return err
 	}
 	return outcome

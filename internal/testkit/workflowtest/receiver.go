@@ -17,7 +17,8 @@ import (
 // SigningSecret is the one that the Receiver verifies with.
 const SigningSecret = "whsec-7c1e90b4"
 
-// HangUp stands in place of a status, to accept a delivery and give no reply.
+// HangUp is used in place of a status. The Receiver accepts the delivery, and closes
+// the connection without a reply.
 const HangUp = -1
 
 // Delivery is a request that the Receiver got.
@@ -43,7 +44,7 @@ type Receiver struct {
 	deliveries []Delivery
 }
 
-// NewReceiver starts one, which must be closed.
+// NewReceiver starts a Receiver, which the caller must close.
 func NewReceiver() *Receiver {
 	r := &Receiver{attempts: map[string]int{}}
 	r.server = httptest.NewServer(http.HandlerFunc(r.serve))
@@ -56,7 +57,8 @@ func (r *Receiver) URL() string { return r.server.URL + "/hook" }
 // Close stops it.
 func (r *Receiver) Close() { r.server.Close() }
 
-// Answer has status choose each further reply, from many goroutines. Nil or 0 means 200.
+// Answer sets the function that chooses the status of each later reply. It is called
+// from many goroutines. A nil function, or the status 0, means 200.
 func (r *Receiver) Answer(status func(Delivery) int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -83,7 +85,7 @@ func (r *Receiver) Deliveries() []Delivery {
 	return slices.Clone(r.deliveries)
 }
 
-// Forget drops the record, which a measure of memory must not count.
+// Forget drops the recorded deliveries, so that they do not count in a measure of memory.
 func (r *Receiver) Forget() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -117,7 +119,8 @@ func (r *Receiver) serve(w http.ResponseWriter, request *http.Request) {
 	w.WriteHeader(delivery.Status)
 }
 
-// signed uses nothing of package webhook, so that it holds the contract still.
+// signed checks the signature without package webhook, so that a change to the
+// signing there fails the tests.
 func signed(header http.Header, body []byte) bool {
 	mac := hmac.New(sha256.New, []byte(SigningSecret))
 	fmt.Fprintf(mac, "%s.%s", header.Get("X-Codegen-Timestamp"), body)

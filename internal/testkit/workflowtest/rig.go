@@ -51,7 +51,7 @@ type Rig struct {
 	test      testing.TB
 	elapsed   atomic.Int64
 	intercept atomic.Pointer[func(context.Context, Call) error]
-	// events counts writes and kills: what a quiet tick has none of.
+	// events counts writes and kills. A tick that adds none was idle.
 	events  atomic.Int64
 	secrets sync.Map
 
@@ -65,7 +65,8 @@ func New(store codegen.Store) (*Rig, error) {
 	r := &Rig{Log: &logtest.Log{}}
 	log := logging.New(r.Log)
 	var err error
-	r.Codes, err = codegen.New(cmp.Or[codegen.Store](store, memstore.New()), codegen.Options{TimeZone: "UTC", Now: r.Now, Logger: log})
+	options := codegen.Options{TimeZone: "UTC", Now: r.Now, Logger: log}
+	r.Codes, err = codegen.New(cmp.Or[codegen.Store](store, memstore.New()), options)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +78,8 @@ func New(store codegen.Store) (*Rig, error) {
 	r.Table = &memrows.Table{Around: r.watchTable}
 	r.Host = &task.Host{
 		Table: r.Table, Now: r.Now, Log: log, FirstRetry: FirstRetry,
-		OnParked: func(ctx context.Context, alert task.Alert) { record(ctx, r, &r.alerts, alert) },
-		OnFault:  func(ctx context.Context, err error) { record(ctx, r, &r.faults, err) },
+		OnParked: func(ctx context.Context, alert task.Alert) { r.record(ctx, &r.alerts, alert) },
+		OnFault:  func(ctx context.Context, err error) { r.record(ctx, &r.faults, err) },
 	}
 	r.Sender = webhook.Sender{Local: true, Vault: secrets.Vault{Prefix: "codegen/test", Fetch: r.fetchSecret}}
 	r.Receiver = NewReceiver()
@@ -101,7 +102,7 @@ func Start(tb testing.TB) *Rig {
 // Close stops the Receiver.
 func (r *Rig) Close() { r.Receiver.Close() }
 
-// Now stands still between calls of [Rig.Pass].
+// Now is the Rig's clock, which moves only by [Rig.Pass].
 func (r *Rig) Now() time.Time { return Began.Add(time.Duration(r.elapsed.Load())) }
 
 // Pass moves the clock.
@@ -135,13 +136,13 @@ func (r *Rig) Webhook(tenant string) *webhook.Target {
 }
 
 // Alerts returns what the Host's OnParked has been told.
-func (r *Rig) Alerts() []task.Alert { return recorded(r, &r.alerts) }
+func (r *Rig) Alerts() []task.Alert { return r.recorded(&r.alerts) }
 
 // Faults returns what the Host's OnFault has been told.
-func (r *Rig) Faults() []error { return recorded(r, &r.faults) }
+func (r *Rig) Faults() []error { return r.recorded(&r.faults) }
 
-func record[T any](ctx context.Context, r *Rig, list *[]T, value T) {
-	if isDead(ctx) {
+func (r *Rig) record[T any](ctx context.Context, list *[]T, value T) {
+	if isKilled(ctx) {
 		return
 	}
 	r.mu.Lock()
@@ -149,7 +150,7 @@ func record[T any](ctx context.Context, r *Rig, list *[]T, value T) {
 	*list = append(*list, value)
 }
 
-func recorded[T any](r *Rig, list *[]T) []T {
+func (r *Rig) recorded[T any](list *[]T) []T {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(*list)

@@ -27,7 +27,7 @@ func TestAKilledWorkerHasNoFurtherEffect(t *testing.T) {
 		{"PutItem", true, 3},
 	} {
 		rig, ctx, key := workflowtest.Start(t), t.Context(), rowstore.Alone("effect")
-		engine := &task.Engine{Host: rig.Host, Workflow: "billing", Kinds: map[string]task.Kind{"heedless": {
+		engine := &task.Engine{Host: rig.Host, Workflow: "billing", Kinds: map[string]task.Kind{"ignores errors": {
 			Run: func(ctx context.Context, _ *task.Run) error {
 				_, _ = rig.Generator.Issue(ctx, "", codegen.Request{RuleCode: "A", IdempotencyKey: "k"})
 				_ = rig.Sender.Send(ctx, "", rig.Webhook(""), "k", "message")
@@ -38,11 +38,12 @@ func TestAKilledWorkerHasNoFurtherEffect(t *testing.T) {
 		function, err := rig.DeployTasks(engine)
 		must(t, err)
 		must(t, rig.CreateRules(ctx, "", ruletest.Daily("A", codegen.Strict)))
-		_, err = engine.Add(ctx, task.Spec{ID: "t", Kind: "heedless"})
+		_, err = engine.Add(ctx, task.Spec{ID: "t", Kind: "ignores errors"})
 		must(t, err)
 
 		rig.Intercept(func(_ context.Context, call workflowtest.Call) error {
-			if call.Operation == test.operation && call.Applied == test.applied && (call.Operation != "PutItem" || call.Item.Key == key) {
+			madeByTask := call.Operation != "PutItem" || call.Item.Key == key
+			if call.Operation == test.operation && call.Applied == test.applied && madeByTask {
 				return workflowtest.ErrKilled
 			}
 			return nil

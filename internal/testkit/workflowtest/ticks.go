@@ -14,7 +14,7 @@ import (
 // maxPasses turns work that never ends into an error.
 const maxPasses = 2000
 
-var errRestless = errors.New("the workflow never comes to rest")
+var errNeverIdle = errors.New("the workflow never comes to rest")
 
 // Tick runs one execution of the state machine. A killed worker ends it, and is no error.
 func (f *Function) Tick(ctx context.Context, queue task.Queue) error {
@@ -26,17 +26,18 @@ func (f *Function) Tick(ctx context.Context, queue task.Queue) error {
 
 // RunDue ticks both schedules until they find nothing to do. The clock stands still.
 func (f *Function) RunDue(ctx context.Context) error {
-	// One quiet pass may only have let a lagging index catch up.
-	for pass, quiet := 0, 0; quiet < 2; pass++ {
+	// Wait for two idle passes, since the first may only have let a lagging index catch up.
+	for pass, idle := 0, 0; idle < 2; pass++ {
 		if pass == maxPasses {
-			return errRestless
+			return errNeverIdle
 		}
 		before := f.rig.events.Load()
 		if err := errors.Join(f.Tick(ctx, task.New), f.Tick(ctx, task.Retries)); err != nil {
 			return err
 		}
-		if quiet++; f.rig.events.Load() != before {
-			quiet = 0
+		idle++
+		if f.rig.events.Load() != before {
+			idle = 0
 		}
 	}
 	return nil
@@ -54,7 +55,7 @@ func (f *Function) Settle(ctx context.Context) error {
 		}
 		f.rig.Pass(max(due.Sub(f.rig.Now()), task.Lease))
 	}
-	return errRestless
+	return errNeverIdle
 }
 
 // NextDue returns when the first queued task is due, or its lease ends.

@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"errors"
@@ -15,8 +16,9 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// checkLife is how long a request that passed its check is not checked again.
-const checkLife = 5 * time.Second
+// checkCacheTime is how long a number request that the generator accepted is
+// trusted without asking again.
+const checkCacheTime = 5 * time.Second
 
 var errTakenOver = failure.Transient.Errorf(failure.Crash, "another worker has taken the order over")
 
@@ -24,127 +26,135 @@ var errTakenOver = failure.Transient.Errorf(failure.Crash, "another worker has t
 type attempt struct {
 	*Service
 	run   *task.Run
-	order *rowstore.Row[order]
+	order *rowstore.Row[storedOrder]
 }
 
-func (s *Service) begin(ctx context.Context, run *task.Run) (*attempt, error) {
+func (s *Service) newAttempt(ctx context.Context, run *task.Run) (*attempt, error) {
 	id, err := task.Read[OrderID](run.Settings)
 	if err != nil {
 		return nil, err
 	}
-	row, err := rowstore.Get[order](ctx, s.Table, id.key(run.Tenant))
+	row, err := rowstore.Get[storedOrder](ctx, s.Table, id.key(run.Tenant))
 	return &attempt{s, run, row}, err
 }
 
+// bill is the work of an order's task. It makes the documents, and stores the
+// outcome in the order's status.
 func (s *Service) bill(ctx context.Context, run *task.Run) error {
-	a, err := s.begin(ctx, run)
-	if err != nil || a.order.Value.FeeStatus == Succeeded {
+	attempt, err := s.newAttempt(ctx, run)
+	if err != nil || attempt.order.Value.FeeStatus == Succeeded {
 		return err
 	}
-	outcome := a.makeDocuments(ctx)
+	outcome := attempt.makeDocuments(ctx)
 	status, reason := Succeeded, ""
 	if outcome != nil {
 		failed := failure.Of(outcome)
-		if status, reason = Failed, failed.Reason; failed.Class == failure.Throttled {
+		if failed.Class == failure.Throttled {
 			return outcome
 		}
+		status, reason = Failed, failed.Reason
 	}
-	err = a.order.Update(ctx, func(o *order) (bool, error) { return o.setStatus(run.Epoch, status, reason, s.Time()), nil })
-	if outcome != nil {
-		return outcome
-	}
-	return err
+	err = attempt.order.Update(ctx, func(order *storedOrder) (bool, error) {
+		return order.setStatus(run.Epoch, status, reason, s.Time()), nil
+	})
+	return cmp.Or(outcome, err)
 }
 
 func (a *attempt) makeDocuments(ctx context.Context) error {
-	o := &a.order.Value
-	if err := a.run.Note(progress{o.Revision}); err != nil {
+	order := &a.order.Value
+	if err := a.run.SetCheckpoint(progress{order.Revision}); err != nil {
 		return err
 	}
-	plan, err := findPlan(ctx, a.Table, o.Tenant, o.OrderType)
+	plan, err := findPlan(ctx, a.Table, order.Tenant, order.OrderType)
 	if errors.Is(err, codegen.ErrNotFound) {
 		return failure.Permanent.Errorf(failure.Settings, "%v", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if err := a.freeze(ctx, plan); err != nil {
 		return err
 	}
 
-	// Numbers are taken in the plan's order. A slow delivery holds up no other.
-	outcomes := make([]error, len(o.Drafts))
+	// Take the numbers one by one, in the plan's order. Deliver in parallel, so that
+	// a slow delivery does not delay the others.
+	outcomes := make([]error, len(order.Drafts))
 	var deliveries sync.WaitGroup
-	for i, draft := range o.Drafts {
-		var row *rowstore.Row[document]
-		row, outcomes[i] = a.number(ctx, draft, plan.Webhook != nil)
+	for i, draft := range order.Drafts {
+		var row *documentRow
+		row, outcomes[i] = a.numberDocument(ctx, draft, plan.Webhook != nil)
 		if outcomes[i] == nil && row.Value.Status != DocumentSucceeded {
 			deliveries.Go(func() { outcomes[i] = a.deliver(ctx, row, plan.Webhook) })
 		}
 	}
 	deliveries.Wait()
-	return combine(o.Drafts, outcomes)
+	return combineFailures(order.Drafts, outcomes)
 }
 
-// freeze fixes the order's documents, once all of them are known to be sound.
-// It shares a write with the data, so a change comes either before it or after.
+// freeze works out and checks all of the order's documents, and stores them in its
+// row. The order's data is in the same row, so a change to it lands either before
+// the freeze, and is billed, or after, and is not.
 func (a *attempt) freeze(ctx context.Context, plan *storedPlan) error {
-	return a.order.Update(ctx, func(o *order) (bool, error) {
-		if o.frozen() {
+	return a.order.Update(ctx, func(order *storedOrder) (bool, error) {
+		if order.frozen() {
 			return false, nil
 		}
-		if err := a.run.Note(progress{o.Revision}); err != nil {
+		if err := a.run.SetCheckpoint(progress{order.Revision}); err != nil {
 			return false, err
 		}
-		prices, err := a.pricerOf(plan)
+		pricer, err := a.pricerOf(plan)
 		if err != nil {
 			return false, err
 		}
-		drafts, err := a.validDrafts(ctx, o.Tenant, prices, o.Data)
+		drafts, err := a.validDrafts(ctx, order.Tenant, pricer, order.Data)
 		if err != nil {
 			return false, err
 		}
-		if !o.setStatus(a.run.Epoch, Generating, "", a.Time()) {
+		if !order.setStatus(a.run.Epoch, Generating, "", a.Time()) {
 			return false, errTakenOver
 		}
-		o.Drafts, o.BilledRevision = drafts, o.Revision
+		order.Drafts, order.BilledRevision = drafts, order.Revision
 		return true, nil
 	})
 }
 
 func (s *Service) pricerOf(plan *storedPlan) (*pricer, error) {
-	if prices, compiled := s.pricers.Get(plan.SaveID); compiled {
-		return prices, nil
+	if pricer, found := s.pricers.Get(plan.SaveID); found {
+		return pricer, nil
 	}
-	prices, err := newPricer(plan.Fees)
+	pricer, err := newPricer(plan.Fees)
 	if err == nil {
-		s.pricers.Add(plan.SaveID, prices)
+		s.pricers.Add(plan.SaveID, pricer)
 	}
-	return prices, err
+	return pricer, err
 }
 
 // validDrafts works out an order's documents, and has the generator check each.
-func (s *Service) validDrafts(ctx context.Context, tenant string, prices *pricer, data jsontext.Value) ([]Draft, error) {
-	drafts, err := prices.drafts(data)
+func (s *Service) validDrafts(
+	ctx context.Context, tenant string, pricer *pricer, data jsontext.Value,
+) ([]Draft, error) {
+	drafts, err := pricer.drafts(data)
 	if err != nil {
 		return nil, err
 	}
 	for _, draft := range drafts {
 		request := draft.request()
 		name := fmt.Sprintf("%q %q", tenant, request)
-		if until, passed := s.passed.Get(name); passed && s.Now().Before(until) {
+		if until, found := s.checkedUntil.Get(name); found && s.Now().Before(until) {
 			continue
 		}
 		if err := s.generator.Check(ctx, tenant, request); err != nil {
 			return nil, failure.Of(err).Within(draft.FeeType)
 		}
-		s.passed.Add(name, s.Now().Add(checkLife))
+		s.checkedUntil.Add(name, s.Now().Add(checkCacheTime))
 	}
 	return drafts, nil
 }
 
-// combine names every document that failed. Unless they agree on parking or on
-// waiting, an attempt is spent, so that none is tried without end or given up early.
-func combine(drafts []Draft, outcomes []error) error {
+// combineFailures merges the documents' failures into one, or returns nil. If they
+// are of different classes, the result is transient: the task is then neither parked
+// while one document could still succeed, nor left waiting while another never can.
+func combineFailures(drafts []Draft, outcomes []error) error {
 	var combined *failure.Error
 	var reasons []string
 	for i, outcome := range outcomes {
@@ -152,7 +162,8 @@ func combine(drafts []Draft, outcomes []error) error {
 			continue
 		}
 		failed := failure.Of(outcome).Within(drafts[i].FeeType)
-		if reasons = append(reasons, failed.Reason); combined == nil {
+		reasons = append(reasons, failed.Reason)
+		if combined == nil {
 			combined = failed
 		} else if failed.Class != combined.Class {
 			combined.Class = failure.Transient
@@ -166,9 +177,9 @@ func combine(drafts []Draft, outcomes []error) error {
 	return combined
 }
 
-// stopped brings the order and its documents in line with a task that is parked or closed.
-func (s *Service) stopped(ctx context.Context, run *task.Run) error {
-	a, err := s.begin(ctx, run)
+// markStopped updates the order and its documents once the task is parked or closed.
+func (s *Service) markStopped(ctx context.Context, run *task.Run) error {
+	attempt, err := s.newAttempt(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -176,15 +187,16 @@ func (s *Service) stopped(ctx context.Context, run *task.Run) error {
 	if err != nil {
 		return err
 	}
-	err = a.order.Update(ctx, func(o *order) (bool, error) {
-		corrected := tried.Revision > 0 && o.Revision > max(tried.Revision, o.ResumedRevision)
-		if corrected && !o.frozen() && run.State == task.Parked {
-			return o.setStatus(run.Epoch, NotGenerated, "", s.Time()), nil
+	err = attempt.order.Update(ctx, func(order *storedOrder) (bool, error) {
+		// If the data changed after the task last read it, let the next scan restart the task.
+		corrected := tried.Revision > 0 && order.Revision > max(tried.Revision, order.ResumedRevision)
+		if corrected && !order.frozen() && run.State == task.Parked {
+			return order.setStatus(run.Epoch, NotGenerated, "", s.Time()), nil
 		}
-		return o.setStatus(run.Epoch, Failed, run.LastError().Reason, s.Time()), nil
+		return order.setStatus(run.Epoch, Failed, run.LastError().Reason, s.Time()), nil
 	})
-	for _, draft := range a.order.Value.Drafts {
-		err = errors.Join(err, a.giveUp(ctx, draft))
+	for _, draft := range attempt.order.Value.Drafts {
+		err = errors.Join(err, attempt.markDocumentStopped(ctx, draft))
 	}
 	return err
 }

@@ -53,11 +53,14 @@ func TestAnOrderIsBilledAfterTheDelayAndNeverAgain(t *testing.T) {
 
 	f.submit(sale("1", 99, 9))
 	f.settle()
-	if order := f.wantBilled(); order.Revision != 2 || order.BilledRevision != 1 || string(order.BilledData) != string(sale("1", 10, 4).Data) {
+	order := f.wantBilled()
+	if order.Revision != 2 || order.BilledRevision != 1 ||
+		string(order.BilledData) != string(sale("1", 10, 4).Data) {
 		t.Errorf("got %+v", order)
 	}
 	f.wantCounts(2, 0)
-	const want = `{"tenant":"","number":"AR00001","orderType":"sale","orderNo":"1","feeType":"receivable","amount":"10.00","ruleCode":"AR",` +
+	const want = `{"tenant":"","number":"AR00001","orderType":"sale","orderNo":"1",` +
+		`"feeType":"receivable","amount":"10.00","ruleCode":"AR",` +
 		`"order":{"buyer":"Zhang Wei","cost":4,"total":10}}`
 	if got := f.Receiver.Deliveries(); got[0].Body != want && got[1].Body != want {
 		t.Errorf("got %v, want %s", got, want)
@@ -81,7 +84,8 @@ func TestFeesFollowTheirConditionsAndRoundExactly(t *testing.T) {
 // withShopRule numbers payables by the order's shop and day.
 func (f fixture) withShopRule() {
 	f.must(f.CreateRules(f.t.Context(), "", ruletest.Rule("SHOP", codegen.Strict,
-		codegen.BizField{Field: "shop", Pattern: "[X-Z]{2}"}, ruletest.Date("yyyyMMdd"), ruletest.Sequence(2, codegen.Day))))
+		codegen.BizField{Field: "shop", Pattern: "[X-Z]{2}"},
+		ruletest.Date("yyyyMMdd"), ruletest.Sequence(2, codegen.Day))))
 	f.savePlan(func(p *billing.Plan) {
 		p.Fees[1].RuleCode, p.Fees[1].BizParams, p.Fees[1].BizDate = "SHOP", map[string]string{"shop": "shop"}, "day"
 	})

@@ -17,10 +17,9 @@ import (
 )
 
 const (
-	billKind = "bill"
-	retries  = 3
-	// cached bounds each cache.
-	cached = 1024
+	billKind  = "bill"
+	retries   = 3
+	cacheSize = 1024
 )
 
 // Service is the billing workflow. It is safe for concurrent use.
@@ -30,22 +29,24 @@ type Service struct {
 
 	generator numbering.Generator
 	sender    webhook.Sender
-	// pricers is keyed by a plan's SaveID, and passed by a number request.
+	// pricers holds compiled plans, by SaveID.
 	pricers *lru.Cache[string, *pricer]
-	passed  *lru.Cache[string, time.Time]
+	// checkedUntil holds the number requests that the generator accepted, each with
+	// the time when it must be checked again.
+	checkedUntil *lru.Cache[string, time.Time]
 }
 
 // New returns the workflow. An order is billed once it is older than delay.
 func New(host *task.Host, generator numbering.Generator, sender webhook.Sender, delay time.Duration) *Service {
 	s := &Service{Host: host, generator: generator, sender: sender}
-	// Only a size below 1 is refused.
-	s.pricers, _ = lru.New[string, *pricer](cached)
-	s.passed, _ = lru.New[string, time.Time](cached)
+	// lru.New fails only for a size below 1.
+	s.pricers, _ = lru.New[string, *pricer](cacheSize)
+	s.checkedUntil, _ = lru.New[string, time.Time](cacheSize)
 	s.Tasks = &task.Engine{
 		Host:     host,
 		Workflow: string(workflowapi.Billing),
-		Source:   task.Source{Queue: unbilledQueue, Delay: delay, Take: s.take},
-		Kinds:    map[string]task.Kind{billKind: {Run: s.bill, Stopped: s.stopped}},
+		Source:   task.Source{Queue: unbilledQueue, Delay: delay, Take: s.queueOrder},
+		Kinds:    map[string]task.Kind{billKind: {Run: s.bill, Stopped: s.markStopped}},
 		Retries:  retries,
 	}
 	return s

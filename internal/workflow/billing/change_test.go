@@ -14,14 +14,15 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// atEachMoment runs a story once for each moment in the calls of its first part.
-// That part runs under interrupt, which stalls the call at that moment for act.
-func atEachMoment(t *testing.T, story func(f fixture, interrupt func(during func(), act func() error))) {
+// atEachMoment runs a scenario once for each point at which a call can be interrupted.
+// The scenario passes interrupt two functions: during makes the calls, and act runs in
+// the middle of one of them, a later one in each run.
+func atEachMoment(t *testing.T, scenario func(f fixture, interrupt func(during func(), act func() error))) {
 	for moment, reached := int64(1), true; reached && !t.Failed(); moment++ {
 		t.Run(fmt.Sprint(moment), func(t *testing.T) {
 			f := start(t)
 			reached = false
-			story(f, func(during func(), act func() error) {
+			scenario(f, func(during func(), act func() error) {
 				var moments atomic.Int64
 				f.Intercept(func(context.Context, workflowtest.Call) error {
 					if moments.Add(1) == moment {
@@ -31,7 +32,8 @@ func atEachMoment(t *testing.T, story func(f fixture, interrupt func(during func
 				})
 				during()
 				f.Intercept(nil)
-				if reached = moments.Load() >= moment; !reached {
+				reached = moments.Load() >= moment
+				if !reached {
 					_ = act()
 				}
 			})
@@ -68,7 +70,8 @@ func TestAnOrderChangedAtAnyMomentIsBilledFromOneVersion(t *testing.T) {
 
 		n := f.order("1").BilledRevision
 		billed[n] = true
-		order := f.want(billing.Succeeded, fmt.Sprintf("AR00001 %d.00 succeeded", 10*n), fmt.Sprintf("AP00001 %d.00 succeeded", 4*n))
+		order := f.want(billing.Succeeded,
+			fmt.Sprintf("AR00001 %d.00 succeeded", 10*n), fmt.Sprintf("AP00001 %d.00 succeeded", 4*n))
 		if string(order.Data) != string(sale("1", 20, 8).Data) {
 			f.t.Errorf("the change was lost: %s", order.Data)
 		}
@@ -92,10 +95,11 @@ func TestOrdersThatChangedAfterBillingCanBeListed(t *testing.T) {
 	f.submit(sale("after", 20, 8))
 
 	ofType := workflowapi.PageOrdersPath + "?orderType=" + after.OrderType
-	if changed := list[billing.OrderSummary](f, ofType+"&data=changed"); len(changed) != 1 || changed[0].OrderNo != "after" {
+	changed := f.list[billing.OrderSummary](ofType + "&data=changed")
+	if len(changed) != 1 || changed[0].OrderNo != "after" {
 		t.Errorf("the changed orders are %+v", changed)
 	}
-	if all := list[billing.OrderSummary](f, ofType); len(all) != 2 {
+	if all := f.list[billing.OrderSummary](ofType); len(all) != 2 {
 		t.Errorf("the orders are %+v", all)
 	}
 	if err := f.ask(ofType+"&data=true", nil); !errors.Is(err, codegen.ErrBadRequest) {

@@ -59,7 +59,7 @@ func TestACrashAtAnyMomentOfParkingAndClosing(t *testing.T) {
 	})
 }
 
-// overtake lets a stalled worker's lease lapse, and has others finish the task.
+// overtake lets a stalled worker's lease expire, and has others finish the task.
 func (f fixture) overtake(then func() error) func() error {
 	return func() error {
 		f.Intercept(nil)
@@ -120,26 +120,28 @@ func TestAWorkerThatWakesAfterTheCloseLeavesNoNumberWithoutADocument(t *testing.
 	}
 }
 
-// reaper kills workers, and fails calls, at every kind of moment in turn.
-type reaper struct {
+// faultInjector kills workers and fails calls at random. It counts each kind of call
+// separately, so that rare kinds are hit too.
+type faultInjector struct {
 	mu     sync.Mutex
 	random *rand.Rand
-	// A kind of moment is due a kill after so many more of its own.
+	// countdown holds, for each kind of call, how many more pass before the next kill.
 	countdown, kills map[string]int
 	spacing          int
 }
 
-func (r *reaper) decide(_ context.Context, call workflowtest.Call) error {
+func (in *faultInjector) decide(_ context.Context, call workflowtest.Call) error {
 	row, _, _ := strings.Cut(call.Item.Key.Partition, "#")
 	kind := fmt.Sprint(call.Operation, " ", row, " ", call.Applied)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.countdown[kind]--; r.countdown[kind] < 0 {
-		r.kills[kind]++
-		r.countdown[kind] = r.random.IntN(2 * r.spacing)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.countdown[kind]--
+	if in.countdown[kind] < 0 {
+		in.kills[kind]++
+		in.countdown[kind] = in.random.IntN(2 * in.spacing)
 		return workflowtest.ErrKilled
 	}
-	if call.Operation != "Query" && r.random.IntN(1000) == 0 {
+	if call.Operation != "Query" && in.random.IntN(1000) == 0 {
 		return errOutage
 	}
 	return nil
@@ -162,7 +164,12 @@ func TestManyOrdersAreBilledExactlyOnce(t *testing.T) {
 
 	f.Table.Lag = 200
 	f.Receiver.Answer(workflowtest.Flaky(*seed, 10))
-	reaper := &reaper{random: random, countdown: map[string]int{}, kills: map[string]int{}, spacing: max(orders/20, 120)}
+	injector := &faultInjector{
+		random:    random,
+		countdown: map[string]int{},
+		kills:     map[string]int{},
+		spacing:   max(orders/20, 120),
+	}
 	overlappingTicks := func() {
 		var ticks sync.WaitGroup
 		for _, queue := range []task.Queue{task.New, task.New, task.New, task.Retries, task.Retries} {
@@ -172,14 +179,14 @@ func TestManyOrdersAreBilledExactlyOnce(t *testing.T) {
 				}
 			})
 		}
-		// Leases lapse under workers that are still alive.
+		// Leases expire under workers that are still alive.
 		ticks.Go(func() { f.Pass(task.Lease) })
 		ticks.Wait()
 	}
 	for batch := range slices.Chunk(submissions, orders/10) {
 		f.Intercept(nil)
 		f.must(f.ask(workflowapi.SubmitOrdersPath, billing.Batch{Orders: batch}))
-		f.Intercept(reaper.decide)
+		f.Intercept(injector.decide)
 		f.Pass(delay)
 		overlappingTicks()
 	}
@@ -193,9 +200,10 @@ func TestManyOrdersAreBilledExactlyOnce(t *testing.T) {
 	f.settle()
 
 	// A few orders fail four times, or lose ten workers, and a person retries them.
-	parked := list[task.Task](f, workflowapi.Billing.PageTasksPath()+"?state=parked")
+	parked := f.list[task.Task](workflowapi.Billing.PageTasksPath() + "?state=parked")
 	for _, stuck := range parked {
-		if !slices.ContainsFunc(f.Alerts(), func(alert task.Alert) bool { return alert.TaskID == stuck.ID }) || len(parked) > orders/10 {
+		alerted := slices.ContainsFunc(f.Alerts(), func(alert task.Alert) bool { return alert.TaskID == stuck.ID })
+		if !alerted || len(parked) > orders/10 {
 			t.Fatalf("%d tasks are parked, perhaps with no alert: %+v", len(parked), stuck)
 		}
 		f.must(f.ask(retryPath, task.Choice{ID: stuck.ID}))
@@ -208,13 +216,16 @@ func TestManyOrdersAreBilledExactlyOnce(t *testing.T) {
 		}
 	}
 	kills := 0
-	for _, count := range reaper.kills {
+	for _, count := range injector.kills {
 		kills += count
 	}
 	t.Logf("%d kills at %d kinds of moment, %d deliveries of %d documents, %d tasks parked",
-		kills, len(reaper.kills), len(f.Receiver.Deliveries()), orders+payables, len(parked))
-	for _, call := range []string{"GetItem order", "PutItem order", "GetItem task", "PutItem task", "GetItem plan", "GetItem document", "PutItem document", "Invoke ", "Send "} {
-		if before, after := reaper.kills[call+" false"], reaper.kills[call+" true"]; before < 2 || after < 2 {
+		kills, len(injector.kills), len(f.Receiver.Deliveries()), orders+payables, len(parked))
+	for _, call := range []string{
+		"GetItem order", "PutItem order", "GetItem task", "PutItem task",
+		"GetItem plan", "GetItem document", "PutItem document", "Invoke ", "Send ",
+	} {
+		if before, after := injector.kills[call+" false"], injector.kills[call+" true"]; before < 2 || after < 2 {
 			t.Errorf("%d workers were killed before a %s, and %d after", before, call, after)
 		}
 	}

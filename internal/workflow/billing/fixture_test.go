@@ -58,7 +58,8 @@ func start(t *testing.T) fixture {
 func (f fixture) withTenant(name string) fixture {
 	f.tenant = name
 	for _, code := range ruleCodes {
-		f.must(f.CreateRules(f.t.Context(), name, ruletest.Rule(code, codegen.Strict, ruletest.Text(code), ruletest.Sequence(5, codegen.Global))))
+		rule := ruletest.Rule(code, codegen.Strict, ruletest.Text(code), ruletest.Sequence(5, codegen.Global))
+		f.must(f.CreateRules(f.t.Context(), name, rule))
 	}
 	f.savePlan(func(*billing.Plan) {})
 	return f
@@ -75,7 +76,7 @@ func (f fixture) plan(edit func(*billing.Plan)) billing.Plan {
 
 func (f fixture) savePlan(edit func(*billing.Plan)) billing.Plan {
 	f.t.Helper()
-	return get[billing.Plan](f, workflowapi.SavePlanPath, f.plan(edit))
+	return f.get[billing.Plan](workflowapi.SavePlanPath, f.plan(edit))
 }
 
 func (f fixture) editRule(code string, edit func(*codegen.Rule)) {
@@ -93,7 +94,7 @@ func (f fixture) must(err error) {
 	}
 }
 
-func get[T any](f fixture, target string, body any) T {
+func (f fixture) get[T any](target string, body any) T {
 	f.t.Helper()
 	data, err := workflowtest.Ask[T](f.t.Context(), f.Function, f.tenant, target, body)
 	f.must(err)
@@ -106,10 +107,10 @@ func (f fixture) ask(target string, body any) error {
 }
 
 // list reads every page. The target has a query, if only an empty one.
-func list[T any](f fixture, target string) (all []T) {
+func (f fixture) list[T any](target string) (all []T) {
 	f.t.Helper()
 	for cursor, more := "", true; more; more = cursor != "" {
-		page := get[rowstore.Page[T]](f, target+"&limit=200&cursor="+url.QueryEscape(cursor), nil)
+		page := f.get[rowstore.Page[T]](target+"&limit=200&cursor="+url.QueryEscape(cursor), nil)
 		all, cursor = append(all, page.List...), page.Cursor
 	}
 	return all
@@ -126,7 +127,7 @@ func sale(orderNo string, total, cost any) billing.Submission {
 func (f fixture) submit(submission billing.Submission) billing.Receipt {
 	f.t.Helper()
 	defer f.Pass(delay)
-	return get[billing.Receipt](f, workflowapi.SubmitOrderPath, submission)
+	return f.get[billing.Receipt](workflowapi.SubmitOrderPath, submission)
 }
 
 func (f fixture) runDue() { f.t.Helper(); f.must(f.RunDue(f.t.Context())) }
@@ -136,7 +137,8 @@ func (f fixture) settle() { f.t.Helper(); f.must(f.Settle(f.t.Context())) }
 // on calls act at each call of an operation whose key or payload holds a text.
 func (f fixture) on(operation string, applied bool, text string, act func() error) {
 	f.Intercept(func(_ context.Context, call workflowtest.Call) error {
-		if call.Operation == operation && call.Applied == applied && strings.Contains(call.Item.Key.Partition+string(call.Payload), text) {
+		mentioned := strings.Contains(call.Item.Key.Partition+string(call.Payload), text)
+		if call.Operation == operation && call.Applied == applied && mentioned {
 			return act()
 		}
 		return nil
@@ -145,7 +147,8 @@ func (f fixture) on(operation string, applied bool, text string, act func() erro
 
 func (f fixture) order(orderNo string) billing.OrderDetail {
 	f.t.Helper()
-	return get[billing.OrderDetail](f, workflowapi.GetOrderPath+"?orderType=sale&orderNo="+url.QueryEscape(orderNo), nil)
+	query := "?orderType=sale&orderNo=" + url.QueryEscape(orderNo)
+	return f.get[billing.OrderDetail](workflowapi.GetOrderPath+query, nil)
 }
 
 // want checks the order 1. A document is given as its number, amount and status.
@@ -157,14 +160,15 @@ func (f fixture) want(status billing.FeeStatus, documents ...string) billing.Ord
 		got = append(got, fmt.Sprint(cmp.Or(d.Number, "unnumbered"), " ", d.Amount, " ", d.Status))
 	}
 	if order.FeeStatus != status || !slices.Equal(got, documents) {
-		f.t.Fatalf("the order has the status %d (%s) and %q; want %d and %q", order.FeeStatus, order.Reason, got, status, documents)
+		f.t.Fatalf("the order has the status %d (%s) and %q; want %d and %q",
+			order.FeeStatus, order.Reason, got, status, documents)
 	}
 	return order
 }
 
 func (f fixture) wantTask(state task.State) task.Task {
 	f.t.Helper()
-	got := get[task.Task](f, workflowapi.Billing.GetTaskPath()+"?id="+firstTask.ID, nil)
+	got := f.get[task.Task](workflowapi.Billing.GetTaskPath()+"?id="+firstTask.ID, nil)
 	if got.State != state {
 		f.t.Fatalf("the task is %+v, want it %s", got, state)
 	}
@@ -179,7 +183,8 @@ func (f fixture) wantIssued(counts ...int) {
 	for i, count := range counts {
 		audit, err := codes.Audit(f.t.Context(), ruleCodes[i], "GLOBAL", "")
 		f.must(err)
-		if n := codegen.Int(count); audit.Issued != n || audit.Last != n || audit.Leased+audit.Skipped+audit.Unaccounted != 0 {
+		n := codegen.Int(count)
+		if audit.Issued != n || audit.Last != n || audit.Leased+audit.Skipped+audit.Unaccounted != 0 {
 			f.t.Fatalf("the audit of %s is %+v, want %d issued", ruleCodes[i], audit.Tally, count)
 		}
 	}
@@ -190,7 +195,7 @@ func (f fixture) wantIssued(counts ...int) {
 func (f fixture) wantExactlyOnce(counts ...int) map[string]billing.Delivery {
 	f.t.Helper()
 	f.wantIssued(counts...)
-	for _, order := range list[billing.OrderSummary](f, workflowapi.PageOrdersPath+"?") {
+	for _, order := range f.list[billing.OrderSummary](workflowapi.PageOrdersPath + "?") {
 		if order.FeeStatus != billing.Succeeded {
 			f.t.Fatalf("not billed: %+v", order)
 		}
@@ -201,7 +206,8 @@ func (f fixture) wantExactlyOnce(counts ...int) map[string]billing.Delivery {
 		if first, repeated := bodies[got.Key]; repeated && first != got.Body {
 			f.t.Fatalf("%s was sent as %s, and then as %s", got.Key, first, got.Body)
 		}
-		if bodies[got.Key] = got.Body; got.Accepted() {
+		bodies[got.Key] = got.Body
+		if got.Accepted() {
 			var delivery billing.Delivery
 			f.must(json.Unmarshal([]byte(got.Body), &delivery))
 			delivered[got.Key] = delivery
@@ -218,10 +224,11 @@ func (f fixture) wantExactlyOnce(counts ...int) map[string]billing.Delivery {
 		f.t.Fatalf("%d numbers were sent, want %d", len(bodies), len(unseen))
 	}
 	fees := map[string]bool{}
-	for _, d := range list[billing.Document](f, workflowapi.PageDocumentsPath+"?") {
+	for _, d := range f.list[billing.Document](workflowapi.PageDocumentsPath + "?") {
 		sent, fee := delivered[d.Number], d.OrderNo+" "+d.FeeType
 		if !unseen[d.Number] || fees[fee] || d.Status != billing.DocumentSucceeded ||
-			sent.Number != d.Number || sent.OrderID != d.OrderID || sent.FeeType != d.FeeType || sent.Amount != d.Amount {
+			sent.Number != d.Number || sent.OrderID != d.OrderID ||
+			sent.FeeType != d.FeeType || sent.Amount != d.Amount {
 			f.t.Fatalf("the document %+v is a repeat, or was delivered as %+v", d, sent)
 		}
 		delete(unseen, d.Number)
@@ -233,7 +240,7 @@ func (f fixture) wantExactlyOnce(counts ...int) map[string]billing.Delivery {
 	return delivered
 }
 
-// wantNoLeak ends every test.
+// wantNoLeak checks that no log, alert or task shows private data. It runs after every test.
 func (f fixture) wantNoLeak() {
 	shown := []string{f.Log.String(), fmt.Sprint(f.Alerts(), f.Faults())}
 	for _, item := range f.Table.All() {

@@ -22,7 +22,7 @@ import (
 const (
 	// MaxBatch is the most orders in one request.
 	MaxBatch = 1000
-	// maxData leaves an order's row room for the frozen data beside the latest.
+	// maxData lets an order's row hold two copies: the billed data and the latest.
 	maxData        = 128 << 10
 	parallelWrites = 16
 )
@@ -43,7 +43,7 @@ type Receipt struct {
 	Result string `json:"result"`
 }
 
-// Intake stores orders to be billed. It is all that a feeder needs of billing.
+// Intake stores orders to be billed. Order pull uses it without the rest of billing.
 type Intake struct{ *task.Host }
 
 // Submit stores one order, and is safe to repeat.
@@ -59,19 +59,21 @@ func (in Intake) SubmitAll(ctx context.Context, tenant string, submissions []Sub
 	if len(submissions) == 0 || len(submissions) > MaxBatch {
 		return nil, validate.Errorf("orders has %d entries; it must have 1 to %d", len(submissions), MaxBatch)
 	}
-	type edition struct {
+	type orderVersion struct {
 		OrderID
 		version codegen.Int
 	}
 	submissions = slices.Clone(submissions)
-	planned, seen := map[string]bool{}, map[edition]jsontext.Value{}
+	checkedTypes, seen := map[string]bool{}, map[orderVersion]jsontext.Value{}
 	for i := range submissions {
 		next := &submissions[i]
-		err := in.check(ctx, tenant, next, planned)
-		if same := (edition{next.OrderID, next.Version}); seen[same] == nil {
-			seen[same] = next.Data
-		} else if !bytes.Equal(seen[same], next.Data) {
-			err = cmp.Or(err, validate.Errorf("orderNo is in the batch twice, with different data; send one, or give each a version"))
+		err := in.check(ctx, tenant, next, checkedTypes)
+		key := orderVersion{next.OrderID, next.Version}
+		if seen[key] == nil {
+			seen[key] = next.Data
+		} else if !bytes.Equal(seen[key], next.Data) {
+			err = cmp.Or(err, validate.Errorf(
+				"orderNo is in the batch twice, with different data; send one, or give each a version"))
 		}
 		if err != nil {
 			return nil, validate.Within(fmt.Sprintf("orders[%d]", i), err)
@@ -87,7 +89,8 @@ func (in Intake) SubmitAll(ctx context.Context, tenant string, submissions []Sub
 			return err
 		})
 	}
-	return receipts, group.Wait()
+	err := group.Wait()
+	return receipts, err
 }
 
 // CheckType fails unless the order type has a plan.
@@ -99,59 +102,62 @@ func (in Intake) CheckType(ctx context.Context, tenant, orderType string) error 
 	return err
 }
 
-// check also puts the data in one spelling, so that a repeat is seen as one.
-func (in Intake) check(ctx context.Context, tenant string, s *Submission, planned map[string]bool) error {
+// check validates a submission, and normalizes its JSON so that a repeat compares
+// equal. Order types in checkedTypes are not looked up again, and this one is added.
+func (in Intake) check(ctx context.Context, tenant string, submission *Submission, checkedTypes map[string]bool) error {
 	var check validate.Checker
-	check.Add(inputrules.ID.Check("orderNo", s.OrderNo))
-	check.That(s.Version >= 0, "version must not be negative")
-	check.That(s.Data.Kind() == '{', "data is required, and must be an object")
+	check.Add(inputrules.ID.Check("orderNo", submission.OrderNo))
+	check.That(submission.Version >= 0, "version must not be negative")
+	check.That(submission.Data.Kind() == '{', "data is required, and must be an object")
 	if err := check.First(); err != nil {
 		return err
 	}
 	// Format works in place, and the bytes are the caller's.
-	s.Data = s.Data.Clone()
-	if err := s.Data.Format(jsontext.ReorderRawObjects(true)); err != nil {
+	submission.Data = submission.Data.Clone()
+	if err := submission.Data.Format(jsontext.ReorderRawObjects(true)); err != nil {
 		return validate.Errorf("data: %v", err)
 	}
-	if len(s.Data) > maxData {
-		return validate.Errorf("data has %d bytes; the limit is %d", len(s.Data), maxData)
+	if len(submission.Data) > maxData {
+		return validate.Errorf("data has %d bytes; the limit is %d", len(submission.Data), maxData)
 	}
-	if _, err := formula.NewValues(s.Data); err != nil {
+	if _, err := formula.NewValues(submission.Data); err != nil {
 		return validate.Errorf("data: %v", err)
 	}
-	if planned[s.OrderType] {
+	if checkedTypes[submission.OrderType] {
 		return nil
 	}
-	planned[s.OrderType] = true
-	return in.CheckType(ctx, tenant, s.OrderType)
+	checkedTypes[submission.OrderType] = true
+	return in.CheckType(ctx, tenant, submission.OrderType)
 }
 
-func (in Intake) store(ctx context.Context, tenant string, s Submission) (receipt Receipt, err error) {
-	row := rowstore.New[order](in.Table, s.key(tenant))
-	err = row.Update(ctx, func(o *order) (bool, error) {
+func (in Intake) store(ctx context.Context, tenant string, submission Submission) (receipt Receipt, err error) {
+	row := rowstore.New[storedOrder](in.Table, submission.key(tenant))
+	err = row.Update(ctx, func(order *storedOrder) (bool, error) {
 		now := in.Time()
 		switch {
 		case !row.Exists():
 			receipt.Result = "created"
-			o.Tenant, o.OrderID, o.TaskID, o.FeeStatus, o.CreateTime = tenant, s.OrderID, s.taskID(), NotGenerated, now
-		case s.Version < o.Version:
+			order.Tenant, order.OrderID, order.TaskID = tenant, submission.OrderID, submission.taskID()
+			order.FeeStatus, order.CreateTime = NotGenerated, now
+		case submission.Version < order.Version:
 			receipt.Result = "outdated"
 			return false, nil
-		case bytes.Equal(s.Data, o.Data):
+		case bytes.Equal(submission.Data, order.Data):
 			receipt.Result = "unchanged"
-			newer := s.Version > o.Version
-			o.Version = s.Version
+			newer := submission.Version > order.Version
+			order.Version = submission.Version
 			return newer, nil
 		default:
 			receipt.Result = "updated"
 		}
-		if o.frozen() {
-			o.BilledData = o.billedData()
-		} else if o.FeeStatus == Failed {
-			// The change may be the correction that it was waiting for.
-			o.FeeStatus, o.Reason = NotGenerated, ""
+		if order.frozen() {
+			order.BilledData = order.billedData()
+		} else if order.FeeStatus == Failed {
+			// The change may correct what made billing fail, so queue the order again.
+			order.FeeStatus, order.Reason = NotGenerated, ""
 		}
-		o.Data, o.Version, o.Revision, o.UpdateTime = s.Data, s.Version, o.Revision+1, now
+		order.Data, order.Version, order.UpdateTime = submission.Data, submission.Version, now
+		order.Revision++
 		return true, nil
 	})
 	receipt.OrderSummary = row.Value.OrderSummary

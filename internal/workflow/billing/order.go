@@ -19,7 +19,7 @@ const (
 	Failed
 )
 
-// unbilledQueue holds only the orders in NotGenerated, so a scan never meets a billed one.
+// unbilledQueue holds only the orders in NotGenerated, so a scan never reads a billed one.
 const unbilledQueue = "billing#orders"
 
 // changedMark ends the label of an order whose data has changed since it was frozen.
@@ -37,7 +37,8 @@ func (id OrderID) key(tenant string) rowstore.Key {
 
 func (id OrderID) taskID() string { return billKind + "/" + id.OrderType + "/" + id.OrderNo }
 
-// request is keyed by what the document is, so that every attempt gets the same number.
+// request asks for the number of one document. The idempotency key names the order
+// and the fee, so that every attempt gets the same number.
 func (id OrderID) request(draft Draft) codegen.Request {
 	request := draft.request()
 	request.IdempotencyKey = "billing/" + id.OrderType + "/" + draft.FeeType + "/" + id.OrderNo
@@ -61,22 +62,24 @@ type OrderSummary struct {
 	UpdateTime rowstore.Millis `json:"updateTime"`
 }
 
-type order struct {
+type storedOrder struct {
 	OrderSummary
 	Tenant string         `json:"tenant"`
 	Data   jsontext.Value `json:"data"`
 	// BilledData is set when the data first changes after it was frozen.
 	BilledData jsontext.Value `json:"billedData,omitzero"`
 	Drafts     []Draft        `json:"drafts,omitzero"`
-	// ResumedRevision is the last correction that restarted the task. None does so twice.
+	// ResumedRevision is the last revision that restarted a parked task. It keeps
+	// one correction from restarting the task twice.
 	ResumedRevision int `json:"resumedRevision,omitzero"`
-	// Epoch is that of the last worker to write the status.
+	// Epoch is the [task.Run.Epoch] of the last worker that wrote the status.
 	Epoch int `json:"epoch,omitzero"`
 }
 
-func (o *order) frozen() bool { return o.BilledRevision > 0 }
+// frozen reports whether the order's documents have been worked out and stored.
+func (o *storedOrder) frozen() bool { return o.BilledRevision > 0 }
 
-func (o *order) billedData() jsontext.Value {
+func (o *storedOrder) billedData() jsontext.Value {
 	if o.BilledData != nil {
 		return o.BilledData
 	}
@@ -88,7 +91,7 @@ func orderList(tenant string, status FeeStatus) string {
 }
 
 // Place implements [rowstore.Placed].
-func (o *order) Place() rowstore.Place {
+func (o *storedOrder) Place() rowstore.Place {
 	place := rowstore.Place{List: orderList(o.Tenant, o.FeeStatus), Created: o.CreateTime, Label: o.OrderType}
 	if o.BilledData != nil {
 		place.Label += changedMark
@@ -99,8 +102,9 @@ func (o *order) Place() rowstore.Place {
 	return place
 }
 
-// setStatus refuses a worker whose lease has passed to one that has written since.
-func (o *order) setStatus(epoch int, status FeeStatus, reason string, now rowstore.Millis) bool {
+// setStatus reports whether it made the change. It refuses once the order has
+// succeeded, or a worker with a later lease has set the status.
+func (o *storedOrder) setStatus(epoch int, status FeeStatus, reason string, now rowstore.Millis) bool {
 	if o.FeeStatus == Succeeded || epoch < o.Epoch {
 		return false
 	}

@@ -1,12 +1,12 @@
 package billing
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json/jsontext"
 	"fmt"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/workflow/inputrules"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
@@ -14,12 +14,12 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// Plan says which documents an order type gives rise to.
+// Plan says which documents are made for each order of one type.
 type Plan struct {
 	OrderType string `json:"orderType"`
 	Name      string `json:"name,omitzero"`
 	Fees      []Fee  `json:"fees"`
-	// Webhook is read at each attempt, so that a corrected one serves the retries.
+	// Webhook is read at each attempt, so that retries use a corrected one.
 	Webhook *webhook.Target `json:"webhook,omitzero"`
 	// Example is an order's data, which the plan must be able to bill when it is saved.
 	Example jsontext.Value `json:"example,omitzero"`
@@ -33,7 +33,7 @@ type Plan struct {
 // Fee is one document of a plan. Its formulas read the order's data.
 type Fee struct {
 	FeeType string `json:"feeType"`
-	// Condition is a formula, and holds always if it is empty.
+	// Condition is a formula. If it is empty, the fee always applies.
 	Condition string `json:"condition,omitzero"`
 	Amount    string `json:"amount"`
 	// Places is how many decimal places the amount is rounded to, 2 by default.
@@ -47,7 +47,8 @@ type Fee struct {
 
 type storedPlan struct {
 	Plan
-	// SaveID is new at each save, where Version begins again after a deletion.
+	// SaveID is random, and new at each save. Version cannot serve as a cache key,
+	// since it starts again when a plan is deleted and saved anew.
 	SaveID string `json:"saveId"`
 }
 
@@ -62,7 +63,8 @@ func findPlan(ctx context.Context, table rowstore.Table, tenant, orderType strin
 	}
 	row, err := rowstore.Get[storedPlan](ctx, table, planKey(tenant, orderType))
 	if err == nil && !row.Exists() {
-		err = codegen.ErrNotFound.Errorf("no plan has the orderType %q, in that letter case; save one first", orderType)
+		err = codegen.ErrNotFound.Errorf(
+			"no plan has the orderType %q, in that letter case; save one first", orderType)
 	}
 	return &row.Value, err
 }
@@ -72,11 +74,12 @@ func (s *Service) SavePlan(ctx context.Context, tenant, by string, plan Plan) (P
 	if err := s.checkPlan(ctx, tenant, &plan); err != nil {
 		return Plan{}, err
 	}
-	row, saveID := rowstore.New[storedPlan](s.Table, planKey(tenant, plan.OrderType)), rand.Text()
-	if err := row.Reload(ctx); err != nil {
+	saveID := rand.Text()
+	row, err := rowstore.Get[storedPlan](ctx, s.Table, planKey(tenant, plan.OrderType))
+	if err != nil {
 		return Plan{}, err
 	}
-	err := row.Update(ctx, func(stored *storedPlan) (bool, error) {
+	err = row.Update(ctx, func(stored *storedPlan) (bool, error) {
 		version := stored.Version
 		if err := inputrules.SameVersion("plan", plan.Version, version); err != nil {
 			return false, err
@@ -89,10 +92,13 @@ func (s *Service) SavePlan(ctx context.Context, tenant, by string, plan Plan) (P
 }
 
 func (s *Service) checkPlan(ctx context.Context, tenant string, plan *Plan) error {
-	if err := cmp.Or(inputrules.Name.Check("orderType", plan.OrderType), inputrules.Remark.Optional("name", plan.Name)); err != nil {
+	var check validate.Checker
+	check.Add(inputrules.Name.Check("orderType", plan.OrderType))
+	check.Add(inputrules.Remark.Optional("name", plan.Name))
+	if err := check.First(); err != nil {
 		return err
 	}
-	prices, err := newPricer(plan.Fees)
+	pricer, err := newPricer(plan.Fees)
 	if err != nil {
 		return err
 	}
@@ -102,7 +108,7 @@ func (s *Service) checkPlan(ctx context.Context, tenant string, plan *Plan) erro
 		}
 	}
 	if plan.Example != nil {
-		if _, err := s.validDrafts(ctx, tenant, prices, plan.Example); err != nil {
+		if _, err := s.validDrafts(ctx, tenant, pricer, plan.Example); err != nil {
 			return failure.Of(err).Within("example")
 		}
 	}

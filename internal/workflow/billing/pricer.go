@@ -37,9 +37,9 @@ func (d Draft) request() codegen.Request {
 }
 
 // pricer is a plan's fees, compiled.
-type pricer struct{ fees []pricedFee }
+type pricer struct{ fees []compiledFee }
 
-type pricedFee struct {
+type compiledFee struct {
 	*Fee
 	places    int
 	condition formula.Formula[bool]
@@ -66,7 +66,7 @@ func newPricer(fees []Fee) (*pricer, error) {
 	return p, nil
 }
 
-func compileFee(fee *Fee) (pricedFee, error) {
+func compileFee(fee *Fee) (compiledFee, error) {
 	places := *cmp.Or(fee.Places, new(defaultPlaces))
 	var check validate.Checker
 	check.Add(inputrules.Name.Check("feeType", fee.FeeType))
@@ -74,14 +74,14 @@ func compileFee(fee *Fee) (pricedFee, error) {
 	check.That(fee.Amount != "", "amount is required")
 	check.That(places >= 0 && places <= maxPlaces, "places must be from 0 to %d", maxPlaces)
 
-	priced := pricedFee{Fee: fee, places: places, params: map[string]formula.Formula[string]{}}
-	priced.condition = compile(&check, "condition", formula.Condition, cmp.Or(fee.Condition, "true"))
-	priced.amount = compile(&check, "amount", formula.Amount, fee.Amount)
-	priced.date = compile(&check, "bizDate", formula.Text, cmp.Or(fee.BizDate, `""`))
+	compiled := compiledFee{Fee: fee, places: places, params: map[string]formula.Formula[string]{}}
+	compiled.condition = compile(&check, "condition", formula.Condition, cmp.Or(fee.Condition, "true"))
+	compiled.amount = compile(&check, "amount", formula.Amount, fee.Amount)
+	compiled.date = compile(&check, "bizDate", formula.Text, cmp.Or(fee.BizDate, `""`))
 	for _, name := range slices.Sorted(maps.Keys(fee.BizParams)) {
-		priced.params[name] = compile(&check, "bizParams."+name, formula.Text, fee.BizParams[name])
+		compiled.params[name] = compile(&check, "bizParams."+name, formula.Text, fee.BizParams[name])
 	}
-	return priced, check.First()
+	return compiled, check.First()
 }
 
 // compile compiles one field's formula, and records any mistake in check.
@@ -93,7 +93,7 @@ func compile[F any](check *validate.Checker, field string, parse func(string) (F
 	return compiled
 }
 
-// drafts works out the fees whose conditions hold: all of them, or none.
+// drafts works out the fees whose conditions hold. If one formula fails, it returns none.
 func (p *pricer) drafts(data jsontext.Value) ([]Draft, error) {
 	values, err := formula.NewValues(data)
 	if err != nil {
@@ -101,38 +101,43 @@ func (p *pricer) drafts(data jsontext.Value) ([]Draft, error) {
 	}
 	drafts := []Draft{}
 	for _, fee := range p.fees {
-		var err error
-		if evaluate(&err, "condition", fee.condition, values) {
-			drafts = append(drafts, fee.draft(&err, values))
+		eval := evaluator{values: values}
+		if eval.field("condition", fee.condition) {
+			drafts = append(drafts, fee.draft(&eval))
 		}
-		if err != nil {
-			return nil, failure.Permanent.Errorf(failure.Malformed, "%s: %v", fee.FeeType, err)
+		if eval.err != nil {
+			return nil, failure.Permanent.Errorf(failure.Malformed, "%s: %v", fee.FeeType, eval.err)
 		}
 	}
 	return drafts, nil
 }
 
-func (f pricedFee) draft(first *error, values formula.Values) Draft {
+func (f compiledFee) draft(eval *evaluator) Draft {
 	draft := Draft{
 		FeeType:  f.FeeType,
 		RuleCode: f.RuleCode,
-		Amount:   evaluate(first, "amount", f.amount, values).StringFixed(int32(f.places)),
-		BizDate:  evaluate(first, "bizDate", f.date, values),
+		Amount:   eval.field("amount", f.amount).StringFixed(int32(f.places)),
+		BizDate:  eval.field("bizDate", f.date),
 	}
 	if len(f.params) > 0 {
 		draft.BizParams = codegen.Params{}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.params)) {
-		draft.BizParams[name] = evaluate(first, "bizParams."+name, f.params[name], values)
+		draft.BizParams[name] = eval.field("bizParams."+name, f.params[name])
 	}
 	return draft
 }
 
-// evaluate keeps the first error.
-func evaluate[T any](first *error, field string, f formula.Formula[T], values formula.Values) T {
-	value, err := f.Eval(values)
-	if err != nil && *first == nil {
-		*first = fmt.Errorf("%s: %w", field, err)
+// evaluator evaluates a fee's formulas against one order, and keeps the first error.
+type evaluator struct {
+	values formula.Values
+	err    error
+}
+
+func (e *evaluator) field[T any](name string, f formula.Formula[T]) T {
+	value, err := f.Eval(e.values)
+	if err != nil && e.err == nil {
+		e.err = fmt.Errorf("%s: %w", name, err)
 	}
 	return value
 }

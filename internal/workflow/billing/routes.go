@@ -1,7 +1,6 @@
 package billing
 
 import (
-	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"slices"
@@ -34,10 +33,8 @@ type OrderDetail struct {
 func (s *Service) API() (*api.API, error) {
 	intake := Intake{s.Host}
 	return s.Tasks.API(map[string]api.Handler{
-		workflowapi.Billing.OpenAPIPath(): s.Tasks.Document(purpose, operations, numbers),
-		workflowapi.SubmitOrderPath: task.WithBody(func(ctx context.Context, c api.Call, submission Submission) (any, error) {
-			return intake.Submit(ctx, c.Tenant(), submission)
-		}),
+		workflowapi.Billing.OpenAPIPath(): s.Tasks.Document(purpose, operations, numericParameters),
+		workflowapi.SubmitOrderPath:       task.ForTenant(intake.Submit),
 		workflowapi.SubmitOrdersPath: task.WithBody(func(ctx context.Context, c api.Call, batch Batch) (any, error) {
 			return intake.SubmitAll(ctx, c.Tenant(), batch.Orders)
 		}),
@@ -70,20 +67,26 @@ func (s *Service) pagePlans(ctx context.Context, c api.Call, paging rowstore.Pag
 
 func (s *Service) getOrder(ctx context.Context, c api.Call) (any, error) {
 	id := OrderID{c.Query("orderType"), c.Query("orderNo")}
-	if err := cmp.Or(inputrules.Name.Check("orderType", id.OrderType), inputrules.ID.Check("orderNo", id.OrderNo)); err != nil {
+	var check validate.Checker
+	check.Add(inputrules.Name.Check("orderType", id.OrderType))
+	check.Add(inputrules.ID.Check("orderNo", id.OrderNo))
+	if err := check.First(); err != nil {
 		return nil, err
 	}
-	row, err := rowstore.Get[order](ctx, s.Table, id.key(c.Tenant()))
+	row, err := rowstore.Get[storedOrder](ctx, s.Table, id.key(c.Tenant()))
 	if err != nil {
 		return nil, err
-	} else if !row.Exists() {
+	}
+	if !row.Exists() {
 		return nil, codegen.ErrNotFound.Errorf("no order of the type %s has the orderNo %q", id.OrderType, id.OrderNo)
 	}
 	detail := OrderDetail{OrderSummary: row.Value.OrderSummary, Data: row.Value.Data, BilledData: row.Value.BilledData}
 	for _, draft := range row.Value.Drafts {
-		if stored, err := rowstore.Get[document](ctx, s.Table, id.documentKey(c.Tenant(), draft.FeeType)); err != nil {
+		stored, err := rowstore.Get[storedDocument](ctx, s.Table, id.documentKey(c.Tenant(), draft.FeeType))
+		if err != nil {
 			return nil, err
-		} else if stored.Exists() {
+		}
+		if stored.Exists() {
 			detail.Documents = append(detail.Documents, stored.Value.Document)
 		}
 	}
@@ -108,8 +111,8 @@ func (s *Service) pageOrders(ctx context.Context, c api.Call, paging rowstore.Pa
 			listing.Names = append(listing.Names, orderList(c.Tenant(), status))
 		}
 	}
-	page, err := rowstore.Newest[order](ctx, s.Table, listing, paging)
-	return rowstore.Convert(page, func(o *order) OrderSummary { return o.OrderSummary }), err
+	page, err := rowstore.Newest[storedOrder](ctx, s.Table, listing, paging)
+	return rowstore.Convert(page, func(o *storedOrder) OrderSummary { return o.OrderSummary }), err
 }
 
 func (s *Service) pageDocuments(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
@@ -123,6 +126,6 @@ func (s *Service) pageDocuments(ctx context.Context, c api.Call, paging rowstore
 	for _, status := range statuses {
 		listing.Names = append(listing.Names, documentList(c.Tenant(), status))
 	}
-	page, err := rowstore.Newest[document](ctx, s.Table, listing, paging)
-	return rowstore.Convert(page, func(d *document) Document { return d.Document }), err
+	page, err := rowstore.Newest[storedDocument](ctx, s.Table, listing, paging)
+	return rowstore.Convert(page, func(d *storedDocument) Document { return d.Document }), err
 }

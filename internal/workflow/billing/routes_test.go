@@ -62,17 +62,23 @@ func TestBatches(t *testing.T) {
 		return f.ask(workflowapi.SubmitOrdersPath, billing.Batch{Orders: orders})
 	}
 	ruletest.WantError(t, send(), codegen.ErrBadRequest, "1 to 1000")
-	ruletest.WantError(t, send(slices.Repeat([]billing.Submission{sale("1", 1, 1)}, 1001)...), codegen.ErrBadRequest, "1001 entries")
+	tooMany := slices.Repeat([]billing.Submission{sale("1", 1, 1)}, 1001)
+	ruletest.WantError(t, send(tooMany...), codegen.ErrBadRequest, "1001 entries")
 	ruletest.WantError(t, send(sale("1", 1, 1), sale("", 1, 1)), codegen.ErrBadRequest, "orders[1].orderNo is required")
-	ruletest.WantError(t, send(sale("1", 1, 1), sale("1", 2, 1)), codegen.ErrBadRequest, "orders[1].orderNo is in the batch twice")
-	ruletest.WantError(t, send(versioned(1, 1), versioned(2, 2), versioned(2, 3)), codegen.ErrBadRequest, "orders[2].orderNo is in the batch twice")
-	if stored := list[billing.OrderSummary](f, workflowapi.PageOrdersPath+"?"); len(stored) > 0 {
+	ruletest.WantError(t, send(sale("1", 1, 1), sale("1", 2, 1)),
+		codegen.ErrBadRequest, "orders[1].orderNo is in the batch twice")
+	ruletest.WantError(t, send(versioned(1, 1), versioned(2, 2), versioned(2, 3)),
+		codegen.ErrBadRequest, "orders[2].orderNo is in the batch twice")
+	if stored := f.list[billing.OrderSummary](workflowapi.PageOrdersPath + "?"); len(stored) > 0 {
 		t.Fatalf("a refused batch stored %v", stored)
 	}
 
-	batch := billing.Batch{Orders: []billing.Submission{versioned(1, 1), versioned(3, 10), versioned(2, 2), versioned(3, 10), sale("2", 5, 0)}}
+	batch := billing.Batch{Orders: []billing.Submission{
+		versioned(1, 1), versioned(3, 10), versioned(2, 2), versioned(3, 10), sale("2", 5, 0),
+	}}
 	for _, want := range []string{"created", "unchanged"} {
-		if got := get[[]billing.Receipt](f, workflowapi.SubmitOrdersPath, batch); len(got) != 5 || got[4].OrderNo != "2" || got[4].Result != want {
+		got := f.get[[]billing.Receipt](workflowapi.SubmitOrdersPath, batch)
+		if len(got) != 5 || got[4].OrderNo != "2" || got[4].Result != want {
 			t.Errorf("got %+v, want the last %s", got, want)
 		}
 	}
@@ -92,7 +98,8 @@ func TestAwkwardOrdersAreBilled(t *testing.T) {
 		s.Data = jsontext.Value(`{"cost":0,"id":9007199254740993,"total":12345678901234567.895}`)
 		f.submit(s)
 		f.settle()
-		if got := f.order(orderNo); string(got.Data) != string(s.Data) || got.Documents[0].Amount != "12345678901234567.90" {
+		got := f.order(orderNo)
+		if string(got.Data) != string(s.Data) || got.Documents[0].Amount != "12345678901234567.90" {
 			t.Errorf("got %+v", got)
 		}
 	}
@@ -102,7 +109,8 @@ func TestAwkwardOrdersAreBilled(t *testing.T) {
 func TestANullMemberIsTakenAsAbsent(t *testing.T) {
 	f := start(t)
 	f.submit(saleWith(`"note":null,"id":9007199254740993,"list":[null]`))
-	if got, want := string(f.order("1").Data), `{"buyer":"Zhang Wei","cost":4,"id":9007199254740993,"list":[null],"total":10}`; got != want {
+	const want = `{"buyer":"Zhang Wei","cost":4,"id":9007199254740993,"list":[null],"total":10}`
+	if got := string(f.order("1").Data); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -150,7 +158,8 @@ func TestBadOrdersAndQueries(t *testing.T) {
 	} {
 		ruletest.WantError(t, f.ask(target, nil), codegen.ErrBadRequest, mention)
 	}
-	ruletest.WantError(t, f.ask(workflowapi.SubmitOrdersPath, strings.Repeat(" ", workflowapi.MaxOrderBody+1)), codegen.ErrTooLarge)
+	oversized := strings.Repeat(" ", workflowapi.MaxOrderBody+1)
+	ruletest.WantError(t, f.ask(workflowapi.SubmitOrdersPath, oversized), codegen.ErrTooLarge)
 	ruletest.WantError(t, f.ask(workflowapi.GetOrderPath+"?orderType=sale&orderNo=1", nil), codegen.ErrNotFound)
 }
 
@@ -173,14 +182,16 @@ func TestBadPlans(t *testing.T) {
 		"fees[1].ruleCode: no rule":      func(p *billing.Plan) { p.Fees[1].RuleCode = "ABSENT" },
 		"prints the field shop":          func(p *billing.Plan) { p.Fees[1].RuleCode = "SHOP" },
 		"example: payable: condition":    func(p *billing.Plan) { p.Example = []byte(`{"total":1}`) },
-		"example: receivable: bizDate":   func(p *billing.Plan) { p.Example, p.Fees[0].BizDate = sale("", 1, 1).Data, "buyer" },
-		"webhook.url must":               func(p *billing.Plan) { p.Webhook.URL = "http://shop.example/" },
-		"webhook.secret is required":     func(p *billing.Plan) { p.Webhook.Secret = "" },
-		"absent does not exist":          func(p *billing.Plan) { p.Webhook.Secret = "absent" },
+		"example: receivable: bizDate": func(p *billing.Plan) {
+			p.Example, p.Fees[0].BizDate = sale("", 1, 1).Data, "buyer"
+		},
+		"webhook.url must":           func(p *billing.Plan) { p.Webhook.URL = "http://shop.example/" },
+		"webhook.secret is required": func(p *billing.Plan) { p.Webhook.Secret = "" },
+		"absent does not exist":      func(p *billing.Plan) { p.Webhook.Secret = "absent" },
 	} {
 		ruletest.WantError(t, f.ask(workflowapi.SavePlanPath, f.plan(edit)), codegen.ErrBadRequest, mention)
 	}
-	if plan := get[billing.Plan](f, workflowapi.GetPlanPath+"?orderType=sale", nil); plan.Version != 2 {
+	if plan := f.get[billing.Plan](workflowapi.GetPlanPath+"?orderType=sale", nil); plan.Version != 2 {
 		t.Errorf("a refused plan was saved: %+v", plan)
 	}
 	f.on(workflowtest.Invoke, false, "", func() error { return errOutage })
@@ -196,9 +207,10 @@ func TestPlansAreVersionedPagedAndDeleted(t *testing.T) {
 	ruletest.WantError(t, f.ask(workflowapi.SavePlanPath, f.plan(atFirst)), codegen.ErrVersionConflict, "version 2")
 
 	f.savePlan(func(p *billing.Plan) { p.OrderType = "return" })
-	first := get[rowstore.Page[billing.Plan]](f, workflowapi.PagePlansPath+"?limit=1", nil)
-	rest := get[rowstore.Page[billing.Plan]](f, workflowapi.PagePlansPath+"?cursor="+first.Cursor, nil)
-	if all := slices.Concat(first.List, rest.List); len(all) != 2 || all[0].OrderType != "return" || all[1].OrderType != "sale" || rest.Cursor != "" {
+	first := f.get[rowstore.Page[billing.Plan]](workflowapi.PagePlansPath+"?limit=1", nil)
+	rest := f.get[rowstore.Page[billing.Plan]](workflowapi.PagePlansPath+"?cursor="+first.Cursor, nil)
+	all := slices.Concat(first.List, rest.List)
+	if len(all) != 2 || all[0].OrderType != "return" || all[1].OrderType != "sale" || rest.Cursor != "" {
 		t.Errorf("got %+v and %+v", first, rest)
 	}
 
@@ -211,22 +223,34 @@ func TestListsAreFiltered(t *testing.T) {
 	f := start(t)
 	f.Receiver.Answer(func(d workflowtest.Delivery) int { return map[string]int{"AP00001": 400}[d.Key] })
 	for i, s := range []billing.Submission{sale("1", 1, 1), sale("2", 1, 0), sale("3", 1, 0)} {
-		if f.submit(s); i < 2 {
+		f.submit(s)
+		if i < 2 {
 			f.settle()
 		}
 	}
-	for query, want := range map[string]string{"": "[3 2 1]", "feeStatus=1": "[3]", "feeStatus=2": "[]", "feeStatus=3": "[2]", "feeStatus=4&orderType=sale": "[1]", "orderType=return": "[]"} {
+	for query, want := range map[string]string{
+		"":                           "[3 2 1]",
+		"feeStatus=1":                "[3]",
+		"feeStatus=2":                "[]",
+		"feeStatus=3":                "[2]",
+		"feeStatus=4&orderType=sale": "[1]",
+		"orderType=return":           "[]",
+	} {
 		var got []string
-		for _, order := range list[billing.OrderSummary](f, workflowapi.PageOrdersPath+"?"+query) {
+		for _, order := range f.list[billing.OrderSummary](workflowapi.PageOrdersPath + "?" + query) {
 			got = append(got, order.OrderNo)
 		}
 		if fmt.Sprint(got) != want {
 			t.Errorf("%q lists the orders %v, want %s", query, got, want)
 		}
 	}
-	for query, want := range map[string]string{"status=parked": "[AP00001]", "feeType=receivable": "[AR00002 AR00001]", "status=succeeded&feeType=payable": "[]"} {
+	for query, want := range map[string]string{
+		"status=parked":                    "[AP00001]",
+		"feeType=receivable":               "[AR00002 AR00001]",
+		"status=succeeded&feeType=payable": "[]",
+	} {
 		var got []string
-		for _, document := range list[billing.Document](f, workflowapi.PageDocumentsPath+"?"+query) {
+		for _, document := range f.list[billing.Document](workflowapi.PageDocumentsPath + "?" + query) {
 			got = append(got, document.Number)
 		}
 		if fmt.Sprint(got) != want {
@@ -242,20 +266,31 @@ func TestTenantsAreApart(t *testing.T) {
 
 	stranger := f
 	stranger.tenant = "acme"
-	for _, target := range []string{workflowapi.GetOrderPath + "?orderNo=1&", workflowapi.GetPlanPath + "?", workflowapi.DeletePlanPath + "?"} {
+	for _, target := range []string{
+		workflowapi.GetOrderPath + "?orderNo=1&",
+		workflowapi.GetPlanPath + "?",
+		workflowapi.DeletePlanPath + "?",
+	} {
 		ruletest.WantError(t, stranger.ask(target+"orderType=sale", nil), codegen.ErrNotFound)
 	}
-	for _, path := range []string{workflowapi.PageOrdersPath, workflowapi.PageDocumentsPath, workflowapi.PagePlansPath, workflowapi.Billing.PageTasksPath()} {
-		if got := list[any](stranger, path+"?"); len(got) > 0 {
+	for _, path := range []string{
+		workflowapi.PageOrdersPath,
+		workflowapi.PageDocumentsPath,
+		workflowapi.PagePlansPath,
+		workflowapi.Billing.PageTasksPath(),
+	} {
+		if got := stranger.list[any](path + "?"); len(got) > 0 {
 			t.Errorf("%s shows another tenant %v", path, got)
 		}
 	}
 	ruletest.WantError(t, stranger.ask(workflowapi.SubmitOrderPath, sale("1", 1, 1)), codegen.ErrBadRequest, "no plan")
-	ruletest.WantError(t, stranger.ask(workflowapi.SavePlanPath, f.plan(func(*billing.Plan) {})), codegen.ErrBadRequest, "no rule")
+	plan := f.plan(func(*billing.Plan) {})
+	ruletest.WantError(t, stranger.ask(workflowapi.SavePlanPath, plan), codegen.ErrBadRequest, "no rule")
 
 	acme := f.withTenant("acme")
 	f.SetSecret("", "mine", "secret")
-	ruletest.WantError(t, acme.ask(workflowapi.SavePlanPath, f.plan(func(p *billing.Plan) { p.Webhook.Secret = "mine" })), codegen.ErrBadRequest, "tenant/acme/mine")
+	plan = f.plan(func(p *billing.Plan) { p.Webhook.Secret = "mine" })
+	ruletest.WantError(t, acme.ask(workflowapi.SavePlanPath, plan), codegen.ErrBadRequest, "tenant/acme/mine")
 	acme.submit(sale("1", 70, 0))
 	f.settle()
 	acme.want(billing.Succeeded, "AR00001 70.00 succeeded")

@@ -14,41 +14,44 @@ type progress struct {
 	Revision int `json:"revision"`
 }
 
-// take gives an order its task. The task is stored first, so that a crash leaves
-// the order for the next scan.
-func (s *Service) take(ctx context.Context, key rowstore.Key) error {
-	row, err := rowstore.Get[order](ctx, s.Table, key)
-	o := &row.Value
-	if err != nil || o.FeeStatus != NotGenerated {
+// queueOrder adds the task for an order, and then takes the order out of the scan's
+// queue. If it crashes between the two, the next scan finds the order again.
+func (s *Service) queueOrder(ctx context.Context, key rowstore.Key) error {
+	row, err := rowstore.Get[storedOrder](ctx, s.Table, key)
+	order := &row.Value
+	if err != nil || order.FeeStatus != NotGenerated {
 		return err
 	}
-	added, err := s.Tasks.Add(ctx, task.Spec{Tenant: o.Tenant, ID: o.TaskID, Kind: billKind, Settings: o.OrderID})
-	o.FeeStatus = Generating
+	spec := task.Spec{Tenant: order.Tenant, ID: order.TaskID, Kind: billKind, Settings: order.OrderID}
+	added, err := s.Tasks.Add(ctx, spec)
+	order.FeeStatus = Generating
 	if err == nil && !added {
-		err = s.resume(ctx, o)
+		err = s.resume(ctx, order)
 	}
 	if err == nil {
 		err = row.Save(ctx)
 	}
-	// Whoever changed the order has moved it on, or left it for the next scan.
+	// After a conflict the order has either left the queue, or is found by the next scan.
 	if errors.Is(err, rowstore.ErrConflict) {
 		return nil
 	}
 	return err
 }
 
-// resume restarts a task that was parked over data which has since been corrected.
-func (s *Service) resume(ctx context.Context, o *order) error {
-	existing, err := s.Tasks.Get(ctx, o.Tenant, o.TaskID)
+// resume handles an order whose task already exists. If the task was parked and
+// the order's data has changed since, it restarts the task. If the task stays
+// stopped, it marks the order as failed. The caller saves the order.
+func (s *Service) resume(ctx context.Context, order *storedOrder) error {
+	existing, err := s.Tasks.Get(ctx, order.Tenant, order.TaskID)
 	if err != nil || existing.State != task.Parked && existing.State != task.Closed {
 		return err
 	}
 	tried, err := task.Read[progress](existing.Checkpoint)
-	if err == nil && existing.State == task.Parked && tried.Revision < o.Revision {
-		o.ResumedRevision = o.Revision
-		_, err = s.Tasks.Retry(ctx, o.Tenant, o.TaskID, "")
+	if err == nil && existing.State == task.Parked && tried.Revision < order.Revision {
+		order.ResumedRevision = order.Revision
+		_, err = s.Tasks.Retry(ctx, order.Tenant, order.TaskID, "")
 		return err
 	}
-	o.FeeStatus, o.Reason = Failed, existing.LastError().Reason
+	order.FeeStatus, order.Reason = Failed, existing.LastError().Reason
 	return err
 }

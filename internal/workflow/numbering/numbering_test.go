@@ -18,7 +18,8 @@ import (
 func withRules(t *testing.T) *workflowtest.Rig {
 	rig := workflowtest.Start(t)
 	rule := func(code string, edit func(*codegen.Rule), middle ...codegen.Segment) codegen.Rule {
-		rule := ruletest.Rule(code, codegen.Strict, append(append(codegen.Segments{ruletest.Text(code + "-")}, middle...), ruletest.Ranged(1, 1, 9))...)
+		segments := append(codegen.Segments{ruletest.Text(code + "-")}, middle...)
+		rule := ruletest.Rule(code, codegen.Strict, append(segments, ruletest.Ranged(1, 1, 9))...)
 		if edit != nil {
 			edit(&rule)
 		}
@@ -27,7 +28,8 @@ func withRules(t *testing.T) *workflowtest.Rig {
 	if err := rig.CreateRules(t.Context(), "",
 		rule("PLAIN", nil),
 		rule("SHOP", nil, codegen.BizField{Field: "shop", Pattern: "[A-Z]{2}"}),
-		rule("SHORT", func(r *codegen.Rule) { r.TotalLength = 10 }, codegen.BizField{Field: "shop"}, ruletest.Text("/")),
+		rule("SHORT", func(r *codegen.Rule) { r.TotalLength = 10 },
+			codegen.BizField{Field: "shop"}, ruletest.Text("/")),
 		rule("OFF", func(r *codegen.Rule) { r.Status = codegen.Disabled }),
 		rule("REPEATS", func(r *codegen.Rule) { r.AllowRepeats = true }),
 	); err != nil {
@@ -88,7 +90,11 @@ func TestCheckRefusesWhatIssueWould(t *testing.T) {
 
 func TestCheckRule(t *testing.T) {
 	rig := withRules(t)
-	for ruleCode, mention := range map[string]string{"ABSENT": "no rule", "SHOP": "prints the field shop", "REPEATS": "allowRepeats"} {
+	for ruleCode, mention := range map[string]string{
+		"ABSENT":  "no rule",
+		"SHOP":    "prints the field shop",
+		"REPEATS": "allowRepeats",
+	} {
 		wantRefusal(t, rig.Generator.CheckRule(t.Context(), "", ruleCode, nil), mention)
 	}
 	if err := rig.Generator.CheckRule(t.Context(), "", "SHOP", map[string]string{"shop": "formula"}); err != nil {

@@ -10,14 +10,15 @@ import (
 	"github.com/codegen/codegen/internal/workflow/task"
 )
 
-// abandonSends frees the lines of a closed task. A send in doubt keeps its lines,
-// since the platform may have it.
+// abandonSends runs when a ship task stops. If the task was closed, its unsent sends and
+// its held message are given up, so that another message can ship those lines. A send
+// that is in doubt is kept, since the platform may have it.
 func (s *Service) abandonSends(ctx context.Context, run *task.Run) error {
-	j, err := task.Read[job](run.Settings)
+	job, err := task.Read[job](run.Settings)
 	if err != nil || run.State != task.Closed {
 		return err
 	}
-	row, err := rowstore.Get[storedShipment](ctx, s.Table, shipmentKey(run.Tenant, j.Shop, j.OrderID))
+	row, err := rowstore.Get[storedShipment](ctx, s.Table, shipmentKey(run.Tenant, job.Shop, job.OrderID))
 	if err != nil {
 		return err
 	}
@@ -34,22 +35,25 @@ func (s *Service) abandonSends(ctx context.Context, run *task.Run) error {
 	})
 }
 
-// revive undoes that when the task is retried, for the messages that have not been corrected since.
-func (o lockedOrder) revive(ctx context.Context) error {
+// restoreAbandoned undoes [Service.abandonSends] when a closed task is retried. It leaves
+// out the messages that have been corrected since.
+func (o lockedOrder) restoreAbandoned(ctx context.Context) error {
 	if o.run.Restarts == 0 {
 		return nil
 	}
-	return o.update(ctx, func(s *storedShipment) error {
-		if message := s.message(o.run.ID); message != nil {
+	return o.update(ctx, func(shipment *storedShipment) error {
+		if message := shipment.message(o.run.ID); message != nil {
 			message.Withdrawn = false
 		}
-		for i := range s.Sends {
-			send := &s.Sends[i]
-			if send.TaskID != o.run.ID || send.State != Abandoned || s.message(send.MessageTaskID) == nil {
+		for i := range shipment.Sends {
+			send := &shipment.Sends[i]
+			if send.TaskID != o.run.ID || send.State != Abandoned || shipment.message(send.MessageTaskID) == nil {
 				continue
-			} else if slices.ContainsFunc(s.Sends[i+1:], send.takenOverBy) {
+			}
+			if slices.ContainsFunc(shipment.Sends[i+1:], send.takenOverBy) {
 				return failure.Permanent.Errorf(failure.Refused,
-					"a later message has taken over lines of internal order %q; close this task, and tell of what is left in a new message", send.InternalOrder)
+					"a later message has taken over lines of internal order %q; "+
+						"close this task, and tell of what is left in a new message", send.InternalOrder)
 			}
 			send.State = Unsent
 		}
@@ -64,7 +68,7 @@ func (s *Send) takenOverBy(later Send) bool {
 	return later.TaskID != s.TaskID && later.State != Abandoned && (shared || later.WholeOrder)
 }
 
-// message returns nil once the task's message has been replaced.
+// message returns a task's message, or nil if a correction has replaced it.
 func (s *Shipment) message(taskID string) *Received {
 	if at := slices.IndexFunc(s.Messages, func(m Received) bool { return m.TaskID == taskID }); at >= 0 {
 		return &s.Messages[at]
@@ -72,16 +76,19 @@ func (s *Shipment) message(taskID string) *Received {
 	return nil
 }
 
-// abandoned reports whether all of a message was given up.
-func (s *Shipment) abandoned(m *Received) (all bool) {
+// abandoned reports whether a message was withdrawn, or all of its sends were abandoned.
+func (s *Shipment) abandoned(message *Received) bool {
+	hasSends := false
 	for _, send := range s.Sends {
-		if send.MessageTaskID == m.TaskID {
-			if all = send.State == Abandoned; !all {
-				return false
-			}
+		if send.MessageTaskID != message.TaskID {
+			continue
 		}
+		if send.State != Abandoned {
+			return false
+		}
+		hasSends = true
 	}
-	return all || m.Withdrawn
+	return hasSends || message.Withdrawn
 }
 
 func (s *Shipment) parcelAbandoned(m *Received, parcel int) bool {

@@ -22,7 +22,8 @@ func (w *world) closeAfter(m orderpull.Message, fault shoptest.Fault, fails func
 	})
 	w.ship(m)
 	w.shop.SetHook(nil)
-	return ask[task.Task](w, workflowapi.OrderPull.CloseTaskPath(), task.Choice{ID: w.parked(1)[0].ID, Reason: "given up"})
+	choice := task.Choice{ID: w.parked(1)[0].ID, Reason: "given up"}
+	return w.ask[task.Task](workflowapi.OrderPull.CloseTaskPath(), choice)
 }
 
 func TestAClosedShipment(t *testing.T) {
@@ -61,7 +62,8 @@ func TestTheAbandonedPartOfAMessageCanBeSentByAnother(t *testing.T) {
 	t.Parallel()
 	w := newShipper(t, taobao, orderpull.ItemLevel, orderpull.Immediately)
 	id := w.sell("TEA*1 RICE*1")
-	closed := w.closeAfter(message(id, "A", "T1 TEA*1", "BAD RICE*1"), shoptest.Refuse, func(r shoptest.Request) bool { return r.Params.Get("out_sid") == "BAD" })
+	isBad := func(r shoptest.Request) bool { return r.Params.Get("out_sid") == "BAD" }
+	closed := w.closeAfter(message(id, "A", "T1 TEA*1", "BAD RICE*1"), shoptest.Refuse, isBad)
 	w.ship(message(id, "B", "T2 RICE*1"))
 	w.retry(closed)
 	w.wantShipped(id, "T1 TEA", "T2 RICE")
@@ -74,7 +76,8 @@ func TestASendInDoubtKeepsItsLinesWhenClosed(t *testing.T) {
 	t.Parallel()
 	w := newShipper(t, taobao, orderpull.OrderLevel, orderpull.Immediately)
 	id := w.sell("TEA*1")
-	closed := w.closeAfter(message(id, "A", "T1"), shoptest.DropReply, func(r shoptest.Request) bool { return r.Kind != shoptest.Detail })
+	notDetail := func(r shoptest.Request) bool { return r.Kind != shoptest.Detail }
+	closed := w.closeAfter(message(id, "A", "T1"), shoptest.DropReply, notDetail)
 	w.refuses(workflowapi.SubmitShipmentPath, message(id, "A", "T2"), codegen.ErrKeyReused)
 	w.ship(message(id, "B", "T2"))
 	w.retry(closed)

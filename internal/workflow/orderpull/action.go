@@ -15,7 +15,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// changeTracking is the one action that the workflow knows the meaning of.
+// changeTracking is the only action that also updates the shipment's record.
 const changeTracking = "changeTracking"
 
 // ActionRequest asks for one of a connector's actions.
@@ -24,7 +24,7 @@ type ActionRequest struct {
 	Action string `json:"action"`
 	// Key names the request within its shop, so that it is safe to repeat.
 	Key string `json:"key"`
-	// Input is an object. If it has an orderId, the action takes turns with that order's sends.
+	// Input is an object. If it has an orderId, the action runs under that order's lock.
 	Input jsontext.Value `json:"input,omitzero"`
 }
 
@@ -59,32 +59,43 @@ func (r *ActionRequest) input(name string) string { return gjson.GetBytes(r.Inpu
 
 // SubmitAction stores a request and queues its task.
 func (s *Service) SubmitAction(ctx context.Context, tenant string, request ActionRequest) (ActionStatus, error) {
-	j, shop, err := s.current(ctx, tenant, request.Shop)
-	if err = cmp.Or(err, inputrules.ID.Check("key", request.Key), inputrules.ID.Optional("input.orderId", request.input("orderId"))); err != nil {
+	job, shop, err := s.currentSettings(ctx, tenant, request.Shop)
+	if err != nil {
+		return ActionStatus{}, err
+	}
+	var check validate.Checker
+	check.Add(inputrules.ID.Check("key", request.Key))
+	check.Add(inputrules.ID.Optional("input.orderId", request.input("orderId")))
+	if err := check.First(); err != nil {
 		return ActionStatus{}, err
 	}
 	if err := shop.connector.CheckAction(request.Action, request.Input); err != nil {
 		return ActionStatus{}, validate.Errorf("%v", err)
 	}
 	if request.Input != nil {
-		// It was checked when the body was decoded.
+		// Normalize it, so that a repeat compares equal. It was checked when the body was decoded.
 		_ = request.Input.Format(jsontext.ReorderRawObjects(true))
 	}
-	j.ActionKey, j.OrderID = request.Key, request.input("orderId")
+	job.ActionKey, job.OrderID = request.Key, request.input("orderId")
 
 	row := rowstore.New[Action](s.Table, actionKey(tenant, request.Shop, request.Key))
 	err = row.Update(ctx, func(a *Action) (bool, error) {
 		if !row.Exists() {
-			// With the time, a key whose row has expired cannot meet its old task.
-			*a = Action{ActionRequest: request, TaskID: j.spec(tenant, actionKind, s.Time(), request.Key).ID, CreateTime: s.Time()}
+			// The id includes the time, so that a key which is reused after its row has
+			// expired gets a new task.
+			now := s.Time()
+			spec := job.spec(tenant, actionKind, now, request.Key)
+			*a = Action{ActionRequest: request, TaskID: spec.ID, CreateTime: now}
 			return true, nil
-		} else if digest(a.ActionRequest) != digest(request) {
-			return false, codegen.ErrKeyReused.Errorf("the key %q was used for another request; choose a new one", request.Key)
+		}
+		if digest(a.ActionRequest) != digest(request) {
+			return false, codegen.ErrKeyReused.Errorf(
+				"the key %q was used for another request; choose a new one", request.Key)
 		}
 		return false, nil
 	})
 	if err == nil {
-		_, err = s.Tasks.Add(ctx, j.spec(tenant, actionKind, row.Value.CreateTime, request.Key))
+		_, err = s.Tasks.Add(ctx, job.spec(tenant, actionKind, row.Value.CreateTime, request.Key))
 	}
 	if err != nil {
 		return ActionStatus{}, err
@@ -97,6 +108,7 @@ func (s *Service) actionStatus(ctx context.Context, tenant string, action Action
 	return ActionStatus{action, running}, err
 }
 
+// act is the work of an action task.
 func (w *worker) act(ctx context.Context) error {
 	row, err := rowstore.Get[Action](ctx, w.Table, actionKey(w.run.Tenant, w.job.Shop, w.job.ActionKey))
 	if err != nil || row.Value.Result != nil {
@@ -105,15 +117,17 @@ func (w *worker) act(ctx context.Context) error {
 	action, result := row.Value, jsontext.Value("{}")
 	call := func() (err error) {
 		result, err = w.session.Act(ctx, action.Action, action.Input, action.Key)
-		return w.heed(ctx, err)
+		return w.backOffIfThrottled(ctx, err)
 	}
 	switch {
 	case w.job.OrderID == "":
 		err = call()
 	case action.Action == changeTracking:
-		err = w.exclusively(ctx, func(o lockedOrder) error { return o.changeTracking(ctx, &action.ActionRequest, call) })
+		err = w.withOrderLock(ctx, func(o lockedOrder) error {
+			return o.changeTracking(ctx, &action.ActionRequest, call)
+		})
 	default:
-		err = w.exclusively(ctx, func(lockedOrder) error { return call() })
+		err = w.withOrderLock(ctx, func(lockedOrder) error { return call() })
 	}
 	if err != nil {
 		return err
@@ -124,25 +138,28 @@ func (w *worker) act(ctx context.Context) error {
 	})
 }
 
-// changeTracking reads the order back if an earlier attempt may have made the change.
+// changeTracking makes the call, and updates the order's sends. If an earlier attempt
+// may have made the change, it checks with the platform first.
 func (o lockedOrder) changeTracking(ctx context.Context, request *ActionRequest, call func() error) error {
 	old, changed := request.input("trackingNo"), request.input("newTrackingNo")
-	var numbers []string
-	var err error
+	alreadyChanged := false
 	if o.run.Epoch > 1 && o.shop.connector.CanShip(OrderLevel) {
-		numbers, err = o.session.TrackingNumbers(ctx, o.job.OrderID)
+		numbers, err := o.session.TrackingNumbers(ctx, o.job.OrderID)
+		if err != nil {
+			return o.backOffIfThrottled(ctx, err)
+		}
+		alreadyChanged = slices.Contains(numbers, changed) && !slices.Contains(numbers, old)
 	}
-	if err = o.heed(ctx, err); err == nil && (!slices.Contains(numbers, changed) || slices.Contains(numbers, old)) {
-		err = call()
+	if !alreadyChanged {
+		if err := call(); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	return o.update(ctx, func(s *storedShipment) error {
-		for i := range s.Sends {
-			if send := &s.Sends[i]; send.State == Sent && send.TrackingNo == old {
+	return o.update(ctx, func(shipment *storedShipment) error {
+		for i := range shipment.Sends {
+			if send := &shipment.Sends[i]; send.State == Sent && send.TrackingNo == old {
 				send.TrackingNo, send.Carrier = changed, cmp.Or(request.input("carrier"), send.Carrier)
-				send.note(o.Time(), "tracking number changed from "+old)
+				send.addAttempt(o.Time(), "tracking number changed from "+old)
 			}
 		}
 		return nil

@@ -21,8 +21,8 @@ import (
 
 const maxBackfillIDs = 1000
 
-// Backfill asks for a span, or for some records, to be pulled and passed on
-// again. It never moves a cursor.
+// Backfill asks for a span, or for some records, to be pulled and delivered again.
+// It never moves a cursor.
 type Backfill struct {
 	// Shop is empty for every shop that is not paused, and Type for every type.
 	Shop string `json:"shop,omitzero"`
@@ -30,7 +30,7 @@ type Backfill struct {
 	// From is included and To is not. To defaults to the present.
 	From rowstore.Millis `json:"from,omitzero"`
 	To   rowstore.Millis `json:"to,omitzero"`
-	// By is created or modified, by default.
+	// By is created or modified. The default is modified.
 	By connector.By `json:"by,omitzero"`
 	// OrderIDs take the place of a span, and need a Shop. Type defaults to orders.
 	OrderIDs []string `json:"orderIds,omitzero"`
@@ -43,19 +43,19 @@ type Queued struct {
 	TaskIDs []string `json:"taskIds"`
 }
 
-// Backfill adds the tasks.
-func (s *Service) Backfill(ctx context.Context, tenant string, b Backfill) (queued Queued, _ error) {
-	if err := b.check(s.Time()); err != nil {
+// Backfill adds the tasks that pull what was asked for.
+func (s *Service) Backfill(ctx context.Context, tenant string, request Backfill) (queued Queued, _ error) {
+	if err := request.check(s.Time()); err != nil {
 		return queued, err
 	}
-	rerun := digest(b, cmp.Or(b.Key, rand.Text()))
-	shops, err := s.chosenShops(ctx, tenant, b.Shop)
+	rerun := digest(request, cmp.Or(request.Key, rand.Text()))
+	shops, err := s.chosenShops(ctx, tenant, request.Shop)
 	if err != nil {
 		return queued, err
 	}
 	var specs []task.Spec
 	for i := range shops {
-		more, err := s.backfillSpecs(ctx, &shops[i], b, rerun)
+		more, err := s.backfillSpecs(ctx, &shops[i], request, rerun)
 		if err != nil {
 			return queued, err
 		}
@@ -73,7 +73,8 @@ func (s *Service) Backfill(ctx context.Context, tenant string, b Backfill) (queu
 			return err
 		})
 	}
-	return queued, group.Wait()
+	err = group.Wait()
+	return queued, err
 }
 
 // check also fills in the default Type of a backfill by ids.
@@ -87,7 +88,7 @@ func (b *Backfill) check(now rowstore.Millis) error {
 		check.That(b.By == "" || b.By == connector.Created || b.By == connector.Modified,
 			"by must be created or modified")
 	} else {
-		b.Type = cmp.Or(b.Type, orders)
+		b.Type = cmp.Or(b.Type, ordersType)
 		check.That(b.Shop != "", "shop is required with orderIds")
 		check.That(b.From == 0 && b.To == 0 && b.By == "", "orderIds excludes from, to and by")
 		check.That(len(b.OrderIDs) <= maxBackfillIDs,
@@ -108,46 +109,59 @@ func (s *Service) chosenShops(ctx context.Context, tenant, name string) (shops [
 		}
 		return []storedShop{*shop}, nil
 	}
-	for paging := (rowstore.Paging{Limit: wire.MaxPageSize}); ; {
+	paging := rowstore.Paging{Limit: wire.MaxPageSize}
+	for {
 		page, err := s.shopPage(ctx, tenant, paging)
 		shops = append(shops, slices.DeleteFunc(page.List, func(shop storedShop) bool { return shop.Paused })...)
-		if paging.Cursor = page.Cursor; err != nil || page.Cursor == "" {
+		if err != nil || page.Cursor == "" {
 			return shops, err
 		}
+		paging.Cursor = page.Cursor
 	}
 }
 
-func (s *Service) shopPage(ctx context.Context, tenant string, paging rowstore.Paging) (rowstore.Page[storedShop], error) {
+func (s *Service) shopPage(
+	ctx context.Context, tenant string, paging rowstore.Paging,
+) (rowstore.Page[storedShop], error) {
 	return rowstore.InPartition[storedShop](ctx, s.Table, shopKey(tenant, "").Partition, paging)
 }
 
-func (s *Service) backfillSpecs(ctx context.Context, shop *storedShop, b Backfill, rerun string) (specs []task.Spec, _ error) {
+// backfillSpecs describes the tasks for one shop: one for each id, or one for each stream's span.
+func (s *Service) backfillSpecs(
+	ctx context.Context, shop *storedShop, request Backfill, rerun string,
+) (specs []task.Spec, _ error) {
 	compiled, err := s.snapshot(ctx, shop.Tenant, shop.Settings.Shop, shop.Snapshot)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(shop.Streams)) {
-		if b.Type != "" && b.Type != name {
+		if request.Type != "" && request.Type != name {
 			continue
 		}
-		j, now := shop.job(name), s.Time()
-		j.Rerun = rerun
+		job, now := shop.job(name), s.Time()
+		job.Rerun = rerun
 		offered, _ := compiled.connector.Stream(name)
-		for _, j.OrderID = range b.OrderIDs {
-			specs = append(specs, j.spec(shop.Tenant, detailKind, j.OrderID))
-		}
-		switch {
-		case len(b.OrderIDs) > 0 && !offered.Detail:
-			return nil, validate.Errorf("the connector cannot fetch %s one by one; give a span", name)
-		case len(b.OrderIDs) > 0:
+		if len(request.OrderIDs) > 0 {
+			if !offered.Detail {
+				return nil, validate.Errorf("the connector cannot fetch %s one by one; give a span", name)
+			}
+			for _, id := range request.OrderIDs {
+				job.OrderID = id
+				specs = append(specs, job.spec(shop.Tenant, detailKind, id))
+			}
 			continue
-		case offered.History > 0 && b.From < now.Add(-offered.History):
-			return nil, validate.Errorf("from is too early: shop %s keeps %s for %d days", j.Shop, name, offered.History/(24*time.Hour))
 		}
-		// The end is rounded up, unless that is the future, which records can still enter.
-		to := min(min(cmp.Or(b.To, now), now).Add(offered.Resolution)-1, now)
-		j.window = windowOf(offered, cmp.Or(b.By, connector.Modified), b.From, to)
-		specs = append(specs, j.spec(shop.Tenant, countKind, "backfill"))
+
+		if offered.History > 0 && request.From < now.Add(-offered.History) {
+			return nil, validate.Errorf("from is too early: shop %s keeps %s for %d days",
+				job.Shop, name, offered.History/(24*time.Hour))
+		}
+		// windowOf rounds down, so add almost one unit to round the end up. Never go past
+		// the present, since records could still be added there.
+		to := min(cmp.Or(request.To, now), now)
+		to = min(to.Add(offered.Resolution)-1, now)
+		job.window = windowOf(offered, cmp.Or(request.By, connector.Modified), request.From, to)
+		specs = append(specs, job.spec(shop.Tenant, countKind, "backfill"))
 	}
 	return specs, nil
 }

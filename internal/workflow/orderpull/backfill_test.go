@@ -17,7 +17,7 @@ import (
 func (w *world) backfill(b orderpull.Backfill) []string {
 	w.t.Helper()
 	before := w.cursor()
-	queued := ask[orderpull.Queued](w, workflowapi.BackfillPath, b)
+	queued := w.ask[orderpull.Queued](workflowapi.BackfillPath, b)
 	w.runDue()
 	equal(w.t, "the cursor", w.cursor(), before)
 	return queued.TaskIDs
@@ -37,8 +37,12 @@ func TestBackfills(t *testing.T) {
 			backfill orderpull.Backfill
 			finds    string
 		}{
-			{orderpull.Backfill{From: rowstore.At(daysAgo(30)), To: rowstore.At(daysAgo(29)), By: connector.Created}, byCreation.ID},
-			{orderpull.Backfill{Shop: "main", Type: "orders", From: rowstore.At(daysAgo(33)), To: rowstore.At(daysAgo(30)) + 1}, byChange.ID},
+			{orderpull.Backfill{
+				From: rowstore.At(daysAgo(30)), To: rowstore.At(daysAgo(29)), By: connector.Created,
+			}, byCreation.ID},
+			{orderpull.Backfill{
+				Shop: "main", Type: "orders", From: rowstore.At(daysAgo(33)), To: rowstore.At(daysAgo(30)) + 1,
+			}, byChange.ID},
 			{orderpull.Backfill{Shop: "main", OrderIDs: []string{byID.ID, "404"}}, byID.ID},
 		} {
 			w.backfill(step.backfill)
@@ -58,7 +62,9 @@ func TestABackfillWithNoShopTakesAllThatAreNotPaused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, taobao, 1)
 	w.settings.Streams["refunds"] = orderpull.Stream{RuleCode: rule}
-	second, paused, foreign := w.neighbour(w.tenant, "second", woocommerce), w.neighbour(w.tenant, "paused", taobao), w.neighbour("other", "main", taobao)
+	second := w.neighbour(w.tenant, "second", woocommerce)
+	paused := w.neighbour(w.tenant, "paused", taobao)
+	foreign := w.neighbour("other", "main", taobao)
 	paused.settings.Paused = true
 	shops := []*world{w, second, paused, foreign}
 	for _, each := range shops {

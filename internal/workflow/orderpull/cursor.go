@@ -16,7 +16,7 @@ const shopQueue = "order-pull#shops"
 
 // Cursor is how far a stream's windows reach. It only moves forward.
 type Cursor struct {
-	// At ends the last window. Every moment before it is in a stored task.
+	// At is the end of the last window. All earlier times are covered by stored tasks.
 	At rowstore.Millis `json:"at"`
 	// Mode is full after the first window, and incremental from the second.
 	Mode string `json:"mode"`
@@ -26,7 +26,7 @@ type Cursor struct {
 	SweepTime rowstore.Millis `json:"sweepTime"`
 }
 
-// window is the span [From, To) of one of a record's times.
+// window is the span [From, To) of the records' creation or modification times.
 type window struct {
 	By   connector.By    `json:"by,omitzero"`
 	From rowstore.Millis `json:"from,omitzero"`
@@ -35,8 +35,8 @@ type window struct {
 
 func (w window) length() time.Duration { return time.Duration(w.To-w.From) * time.Millisecond }
 
-// windowOf rounds both ends down to what the platform can be asked, and falls
-// back on the time that it can list by.
+// windowOf rounds both ends down to the platform's resolution. If the platform cannot
+// list by the time that is asked for, the window uses the other one.
 func windowOf(offered connector.Stream, by connector.By, from, to rowstore.Millis) window {
 	if !offered.Modified {
 		by = connector.Created
@@ -51,8 +51,9 @@ func before(at rowstore.Millis, span strictjson.Duration) rowstore.Millis {
 	return at.Add(-time.Duration(span))
 }
 
-// next comes a little early, or a tick that is on time could just miss it.
-func next(last rowstore.Millis, every strictjson.Duration) rowstore.Millis {
+// nextDue returns a time slightly before last + every. Otherwise a tick that came
+// exactly on schedule could find nothing due yet, and a whole period would be skipped.
+func nextDue(last rowstore.Millis, every strictjson.Duration) rowstore.Millis {
 	return last.Add(time.Duration(every - min(every/10, minute/2)))
 }
 
@@ -63,15 +64,17 @@ func (s *storedShop) Place() rowstore.Place {
 	}
 	due := rowstore.Millis(math.MaxInt64)
 	for name, stream := range s.Streams {
-		if due = min(due, next(s.Cursors[name].PullTime, *stream.Every)); stream.Sweep != nil {
-			due = min(due, next(s.Cursors[name].SweepTime, stream.Sweep.Every))
+		due = min(due, nextDue(s.Cursors[name].PullTime, *stream.Every))
+		if stream.Sweep != nil {
+			due = min(due, nextDue(s.Cursors[name].SweepTime, stream.Sweep.Every))
 		}
 	}
 	return rowstore.Place{Queue: shopQueue, Due: due}
 }
 
-// take creates the windows that are due, and only then moves the cursors.
-func (s *Service) take(ctx context.Context, key rowstore.Key) error {
+// openWindows adds a task for each of a shop's windows that is due. It saves the
+// cursors last, so that a crash cannot leave a span without a task.
+func (s *Service) openWindows(ctx context.Context, key rowstore.Key) error {
 	row, err := rowstore.Get[storedShop](ctx, s.Table, key)
 	shop, now := &row.Value, s.Time()
 	if err != nil || !row.Exists() || shop.Paused || shop.Place().Due > now {
@@ -84,15 +87,15 @@ func (s *Service) take(ctx context.Context, key rowstore.Key) error {
 	for name, stream := range shop.Streams {
 		offered, _ := compiled.connector.Stream(name)
 		cursor := shop.Cursors[name]
-		if next(cursor.PullTime, *stream.Every) <= now {
-			if err := s.advance(ctx, shop, name, offered, &cursor); err != nil {
+		if nextDue(cursor.PullTime, *stream.Every) <= now {
+			if err := s.advanceCursor(ctx, shop, name, offered, &cursor); err != nil {
 				return err
 			}
 		}
-		if sweep := stream.Sweep; sweep != nil && next(cursor.SweepTime, sweep.Every) <= now {
-			j := shop.job(name)
-			j.window = windowOf(offered, connector.Modified, before(cursor.At, sweep.LookBack), cursor.At)
-			if _, err := s.Tasks.Add(ctx, j.spec(shop.Tenant, countKind, "sweep", cursor.SweepTime)); err != nil {
+		if sweep := stream.Sweep; sweep != nil && nextDue(cursor.SweepTime, sweep.Every) <= now {
+			job := shop.job(name)
+			job.window = windowOf(offered, connector.Modified, before(cursor.At, sweep.LookBack), cursor.At)
+			if _, err := s.Tasks.Add(ctx, job.spec(shop.Tenant, countKind, "sweep", cursor.SweepTime)); err != nil {
 				return err
 			}
 			cursor.SweepTime = now
@@ -106,26 +109,43 @@ func (s *Service) take(ctx context.Context, key rowstore.Key) error {
 	return nil
 }
 
-func (s *Service) advance(ctx context.Context, shop *storedShop, name string, offered connector.Stream, cursor *Cursor) error {
-	stream, j, now := shop.Streams[name], shop.job(name), s.Time()
+// advanceCursor adds the task for a stream's next window, and moves the cursor to
+// the window's end. The caller saves the cursor.
+func (s *Service) advanceCursor(
+	ctx context.Context, shop *storedShop, name string, offered connector.Stream, cursor *Cursor,
+) error {
+	stream, next, now := shop.Streams[name], shop.job(name), s.Time()
 	end, mode := before(now, *stream.Delay), "incremental"
-	j.window = windowOf(offered, connector.Modified, before(cursor.At, *stream.Overlap), end)
 	if cursor.At == 0 {
-		j.window, mode, cursor.SweepTime = windowOf(offered, connector.Created, before(end, *stream.History), end), "full", now
+		mode = "full"
+		next.window = windowOf(offered, connector.Created, before(end, *stream.History), end)
+		cursor.SweepTime = now
+	} else {
+		next.window = windowOf(offered, connector.Modified, before(cursor.At, *stream.Overlap), end)
 	}
-	// The clock may have stepped back, or the delay grown.
-	if cursor.PullTime = now; j.To <= cursor.At {
+	cursor.PullTime = now
+	if next.To <= cursor.At {
+		// The clock has stepped back, or the delay was raised.
 		return nil
 	}
-	// The id names only where the window begins, so racing ticks agree on one, and on its end.
-	spec := j.spec(shop.Tenant, countKind, "after", cursor.At)
+
+	// The id depends only on where the window begins, so concurrent ticks add one
+	// task between them. The ticks that lose take the window's end from that task.
+	spec := next.spec(shop.Tenant, countKind, "after", cursor.At)
 	added, err := s.Tasks.Add(ctx, spec)
-	if err == nil && !added {
-		var stored task.Task
-		if stored, err = s.Tasks.Get(ctx, shop.Tenant, spec.ID); err == nil {
-			j, err = task.Read[job](stored.Settings)
+	if err != nil {
+		return err
+	}
+	if !added {
+		existing, err := s.Tasks.Get(ctx, shop.Tenant, spec.ID)
+		if err != nil {
+			return err
+		}
+		next, err = task.Read[job](existing.Settings)
+		if err != nil {
+			return err
 		}
 	}
-	cursor.At, cursor.Mode, cursor.TaskID = j.To, mode, spec.ID
-	return err
+	cursor.At, cursor.Mode, cursor.TaskID = next.To, mode, spec.ID
+	return nil
 }

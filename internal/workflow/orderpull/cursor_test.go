@@ -18,7 +18,8 @@ func TestTheFirstPullIsFullAndTheRestIncremental(t *testing.T) {
 		ids := w.place(7, 1)
 		w.save()
 		w.settle()
-		equal(t, "the cursor", []any{w.cursor().Mode, w.cursor().At}, []any{"full", rowstore.At(w.Now().Add(-time.Minute))})
+		end := rowstore.At(w.Now().Add(-time.Minute))
+		equal(t, "the cursor", []any{w.cursor().Mode, w.cursor().At}, []any{"full", end})
 		equal(t, "orders within the history", len(w.pulled()), 7)
 		equal(t, "lists by modified time", w.shop.Calls(shoptest.ListModified), 0)
 
@@ -59,7 +60,10 @@ func TestOverlapAndSweepFindRecordsShownLate(t *testing.T) {
 		w.settings.Webhook = w.Webhook(w.tenant)
 		w.place(3, 1)
 		w.save(func(s *orderpull.Stream) {
-			s.Sweep = &orderpull.Sweep{Every: strictjson.Duration(time.Hour), LookBack: strictjson.Duration(3 * time.Hour)}
+			s.Sweep = &orderpull.Sweep{
+				Every:    strictjson.Duration(time.Hour),
+				LookBack: strictjson.Duration(3 * time.Hour),
+			}
 		})
 		w.settle()
 		end := w.cursor().At.Time()
@@ -156,8 +160,8 @@ func TestRefundsHaveTheirOwnCursorAndRule(t *testing.T) {
 	w.Pass(time.Hour)
 	w.settle()
 	w.wantAll()
-	w.wantGapless("REF", all[orderpull.OrderSummary](w, w.about(workflowapi.PagePulledOrdersPath)+"&type=refunds"))
-	got := ask[orderpull.Order](w, w.about(workflowapi.GetPulledOrderPath)+"&type=refunds&orderId="+refund.ID, nil)
+	w.wantGapless("REF", w.all[orderpull.OrderSummary](w.forShop(workflowapi.PagePulledOrdersPath)+"&type=refunds"))
+	got := w.ask[orderpull.Order](w.forShop(workflowapi.GetPulledOrderPath)+"&type=refunds&orderId="+refund.ID, nil)
 	equal(t, "the last refund", []string{got.Number, got.Status}, []string{"REF00004", "refunded"})
 }
 

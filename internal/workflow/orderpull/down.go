@@ -15,116 +15,140 @@ import (
 	"github.com/codegen/codegen/internal/workflow/task"
 )
 
-// down walks a window's pages, one at a time.
+// down reads a window's pages one at a time, and gives each record a task.
 func (w *worker) down(ctx context.Context) error {
-	k, err := task.Read[walk](w.run.Checkpoint)
+	pages, err := task.Read[pager](w.run.Checkpoint)
 	if err != nil {
 		return err
 	}
-	if err := w.adopt(ctx, k.Storing); err != nil {
+	if err := w.queueStored(ctx, pages.Storing); err != nil {
 		return err
 	}
-	// After a restart the settings may be others, the page size among them.
-	if size := w.stream().PageSize; k.Size == 0 || k.Size > size {
-		k = walk{Backward: w.job.By == connector.Modified, Size: size, Total: w.job.Total}
-		if k.begin(); w.job.length() <= w.offered().Resolution {
-			k.Census = &census{}
+	// Start from the beginning on the first attempt, or if the page size has been lowered.
+	if size := w.stream().PageSize; pages.Size == 0 || pages.Size > size {
+		pages = pager{Backward: w.job.By == connector.Modified, Size: size, Total: w.job.Total}
+		pages.begin()
+		if w.job.length() <= w.offered().Resolution {
+			pages.Recount = &recount{}
 		}
 	}
-	err = w.walk(ctx, &k)
-	return cmp.Or(w.run.Note(k), err)
+	err = w.readPages(ctx, &pages)
+	return cmp.Or(w.run.SetCheckpoint(pages), err)
 }
 
-func (w *worker) walk(ctx context.Context, k *walk) error {
+// readPages runs until the window is done, something fails, or the step is out of time.
+func (w *worker) readPages(ctx context.Context, pages *pager) error {
 	for {
 		switch {
-		case k.Page > 0:
-			if err := w.readPage(ctx, k); err != nil {
+		case pages.Page > 0:
+			if err := w.readPage(ctx, pages); err != nil {
 				return err
 			}
-		case k.Skipped != nil:
-			return k.rewind()
-		case k.Census == nil || k.Census.complete():
+		case pages.Skipped != nil:
+			return pages.rewind()
+		case pages.Recount == nil || pages.Recount.complete():
 			return nil
 		default:
-			if err := k.Census.again(k, w.stream().PageSize); err != nil {
+			if err := pages.Recount.nextPass(pages, w.stream().PageSize); err != nil {
 				return err
 			}
 		}
-		if k.Page == 0 {
+		if pages.Page == 0 {
 			continue
-		} else if w.run.OutOfTime() {
+		}
+		if w.run.OutOfTime() {
 			return task.ErrUnfinished
-		} else if err := w.run.Commit(ctx, k); err != nil {
+		}
+		if err := w.run.Commit(ctx, pages); err != nil {
 			return err
 		}
 	}
 }
 
-func (w *worker) readPage(ctx context.Context, k *walk) error {
+func (w *worker) readPage(ctx context.Context, pages *pager) error {
 	readAt := w.Time()
-	page, err := w.list(ctx, k.Page, k.Size)
+	page, err := w.list(ctx, pages.Page, pages.Size)
 	if err != nil {
-		// These are no fault of the page, and would strike the next one too.
 		failed := failure.Of(err)
-		if failed.Class == failure.Throttled || failed.Cause == failure.Credentials || failed.Cause == failure.Settings || ctx.Err() != nil {
+		// Skipping is pointless if the next page would fail in the same way.
+		affectsEveryPage := failed.Class == failure.Throttled ||
+			failed.Cause == failure.Credentials || failed.Cause == failure.Settings
+		if affectsEveryPage || ctx.Err() != nil {
 			return err
 		}
-		k.skip(failed.Within(fmt.Sprint("page ", k.Page)))
+		pages.skip(failed.Within(fmt.Sprint("page ", pages.Page)))
 		return nil
 	}
 
-	if err := w.noteStoring(ctx, k, page); err != nil {
+	if err := w.commitStoring(ctx, pages, page); err != nil {
 		return err
 	}
-	var times []rowstore.Millis
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelWrites)
 	for _, record := range page.Records {
-		if at := w.timeOf(record); !at.IsZero() {
-			times = append(times, w.instant(at).From)
-		}
-		if !k.Census.hasMet(record) {
-			group.Go(func() error { return w.offer(groupCtx, record, readAt) })
+		if !pages.Recount.hasSeen(record) {
+			group.Go(func() error { return w.queueRecord(groupCtx, record, readAt) })
 		}
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if k.Storing = nil; k.Census != nil {
-		if k.Census.meet(page); page.Total >= 0 && k.Census.complete() {
-			k.Page, k.Skipped = 0, nil
-			return nil
+	pages.Storing = nil
+
+	if pages.Recount == nil {
+		if err := w.recountSharedEdges(ctx, pages, page); err != nil {
+			return err
 		}
-		return k.passed(page)
+		return pages.advance(page)
 	}
-	for _, at := range k.straddlers(times) {
-		j := w.job
-		j.window, j.Total = w.instant(at.Time()), 0
-		if err := w.run.Spawn(ctx, w.child(j, downKind)); err != nil {
+	pages.Recount.add(page)
+	if page.Total >= 0 && pages.Recount.complete() {
+		pages.Page, pages.Skipped = 0, nil
+		return nil
+	}
+	return pages.advance(page)
+}
+
+// recountSharedEdges adds a down task for each instant whose records span two pages,
+// since paging may have missed one of them.
+func (w *worker) recountSharedEdges(ctx context.Context, pages *pager, page connector.Page) error {
+	var times []rowstore.Millis
+	for _, record := range page.Records {
+		if at := w.timeOf(record); !at.IsZero() {
+			times = append(times, w.instant(at).From)
+		}
+	}
+	for _, at := range pages.sharedEdges(times) {
+		job := w.job
+		job.window, job.Total = w.instant(at.Time()), 0
+		if err := w.run.Spawn(ctx, w.childSpec(job, downKind)); err != nil {
 			return err
 		}
 	}
-	k.noteEdges(times)
-	return k.passed(page)
+	pages.addEdges(times)
+	return nil
 }
 
-// noteStoring lets the next worker find this one's records, which the shop may no longer list.
-func (w *worker) noteStoring(ctx context.Context, k *walk, page connector.Page) error {
+// commitStoring saves the ids of the records that are about to be stored. If this worker
+// dies, the next one can then give them tasks, even if the shop no longer lists them.
+func (w *worker) commitStoring(ctx context.Context, pages *pager, page connector.Page) error {
 	var ids []string
 	for _, record := range page.Records {
-		if record.Problem == nil && !*w.stream().Details && !k.Census.hasMet(record) {
+		if record.Problem == nil && !*w.stream().Details && !pages.Recount.hasSeen(record) {
 			ids = append(ids, record.ID)
 		}
 	}
-	// A commit counts as progress, so a page that kills each worker must not repeat it.
-	if slices.Sort(ids); len(ids) == 0 || slices.Equal(ids, k.Storing) {
+	slices.Sort(ids)
+	// Do not commit the same ids twice. A commit counts as progress, so a page that
+	// kills every worker would never get its task parked.
+	if len(ids) == 0 || slices.Equal(ids, pages.Storing) {
 		return nil
 	}
-	k.Storing = ids
-	return w.run.Commit(ctx, k)
+	pages.Storing = ids
+	return w.run.Commit(ctx, pages)
 }
 
+// timeOf returns the record's time that the window is listed by.
 func (w *worker) timeOf(record connector.Record) time.Time {
 	if w.job.By == connector.Created {
 		return record.Created

@@ -31,7 +31,8 @@ func TestThrottlingMidwaySpendsNoAttempt(t *testing.T) {
 		w.save()
 		w.settle()
 		w.wantAll()
-		equal(t, "requests for the throttled page, and the first", []int64{refusals.Load(), firstPages.Load()}, []int64{13, 1})
+		equal(t, "requests for the throttled page, and the first",
+			[]int64{refusals.Load(), firstPages.Load()}, []int64{13, 1})
 		for _, each := range w.tasks("") {
 			equal(t, each.ID, []any{each.State, each.Attempts}, []any{task.Done, 0})
 		}
@@ -40,12 +41,15 @@ func TestThrottlingMidwaySpendsNoAttempt(t *testing.T) {
 
 func TestAnErrorIsNeverTakenForAnEmptyWindow(t *testing.T) {
 	for name, fault := range map[string]shoptest.Fault{
-		"fault": shoptest.Fail, "maintenance page": shoptest.Maintenance, "no reply": shoptest.DropReply, "refusal": shoptest.Refuse,
+		"fault":            shoptest.Fail,
+		"maintenance page": shoptest.Maintenance,
+		"no reply":         shoptest.DropReply,
+		"refusal":          shoptest.Refuse,
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEachPlatform(t, func(_ *testing.T, w *world) {
 				w.place(7, 1)
-				w.strike(shoptest.ListCreated, 1, fault)
+				w.failFirst(shoptest.ListCreated, 1, fault)
 				w.save()
 				w.settle()
 				if fault == shoptest.Refuse {
@@ -75,7 +79,10 @@ func TestAMalformedOrderFailsAlone(t *testing.T) {
 			w.shop.Edit(bad.ID, bad.Modified, func(o *shoptest.Order) { o.Malformed = true })
 			w.save()
 			w.settle()
-			equal(t, "counts", w.counts(), orderpull.Counts{Pulled: map[string]int{"orders": 11}, Failed: map[failure.Cause]int{failure.Malformed: 1}})
+			equal(t, "counts", w.counts(), orderpull.Counts{
+				Pulled: map[string]int{"orders": 11},
+				Failed: map[failure.Cause]int{failure.Malformed: 1},
+			})
 			equal(t, "alerts", len(w.Alerts()), 1)
 
 			w.retry(w.parked(1)...)
@@ -150,7 +157,9 @@ func TestEverythingGoesWrongAtOnce(t *testing.T) {
 			defer mu.Unlock()
 			return random.IntN(sides)
 		}
-		faults := []shoptest.Fault{shoptest.Throttle, shoptest.Fail, shoptest.Maintenance, shoptest.DropRequest, shoptest.DropReply}
+		faults := []shoptest.Fault{
+			shoptest.Throttle, shoptest.Fail, shoptest.Maintenance, shoptest.DropRequest, shoptest.DropReply,
+		}
 		w.shop.SetHook(func(shoptest.Request) shoptest.Fault {
 			if roll(4) == 0 {
 				w.edit(ids[roll(len(ids))])

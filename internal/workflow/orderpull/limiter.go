@@ -9,21 +9,23 @@ import (
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 )
 
-// longestWait is how long a worker waits in place. Past it, the task goes back to its queue.
+// longestWait is the longest that a worker sleeps for its turn. If the wait would be
+// longer, the task goes back to its queue.
 const longestWait = 10 * time.Second
 
-// limiter spaces one shop's calls, across all workers. Each call books the next
-// free moment in a shared row, which costs one write unless another process has booked since.
+// limiter spaces out one shop's calls, across all workers. Each call reserves the next
+// free moment in a shared row. That costs one write, unless another process has
+// reserved one since.
 type limiter struct {
 	*Service
 
 	mu  sync.Mutex
-	row *rowstore.Row[bookings]
+	row *rowstore.Row[rateRow]
 }
 
-type bookings struct {
-	// Free is the first moment that is not booked.
-	Free time.Time `json:"free"`
+type rateRow struct {
+	// NextFree is the earliest moment that no call has reserved.
+	NextFree time.Time `json:"free"`
 }
 
 func (s *Service) limiter(tenant, shop string) *limiter {
@@ -31,21 +33,25 @@ func (s *Service) limiter(tenant, shop string) *limiter {
 	if known, found := s.limiters.Get(name); found {
 		return known
 	}
-	// Two that are made at once share the row, as two processes do.
-	fresh := &limiter{Service: s, row: rowstore.New[bookings](s.Table, rowstore.Alone("limit", tenant, shop))}
+	// If two goroutines each make a limiter, the shared row still keeps them in step.
+	fresh := &limiter{Service: s, row: rowstore.New[rateRow](s.Table, rowstore.Alone("limit", tenant, shop))}
 	s.limiters.Add(name, fresh)
 	return fresh
 }
 
+// admit reserves a turn, gap after the one before, and sleeps until it comes.
 func (l *limiter) admit(ctx context.Context, gap time.Duration) error {
 	var turn time.Time
-	err := l.update(ctx, func(b *bookings) (bool, error) {
-		wait := max(b.Free.Sub(l.Now()), 0)
+	err := l.update(ctx, func(rate *rateRow) (bool, error) {
+		wait := max(rate.NextFree.Sub(l.Now()), 0)
 		if wait > longestWait {
-			return false, &failure.Error{Class: failure.Throttled, Cause: failure.RateLimit, Reason: "the shop's rate limit is used up", Wait: wait}
+			return false, &failure.Error{
+				Class: failure.Throttled, Cause: failure.RateLimit, Wait: wait,
+				Reason: "the shop's rate limit is used up",
+			}
 		}
 		turn = l.Now().Add(wait).Round(0)
-		b.Free = turn.Add(gap)
+		rate.NextFree = turn.Add(gap)
 		return true, nil
 	})
 	if err != nil {
@@ -54,19 +60,19 @@ func (l *limiter) admit(ctx context.Context, gap time.Duration) error {
 	return l.sleep(ctx, turn.Sub(l.Now()))
 }
 
-// hold lets no call begin for a while.
-func (l *limiter) hold(ctx context.Context, pause time.Duration) error {
-	until := l.Now().Add(pause).Round(0)
-	return l.update(ctx, func(b *bookings) (bool, error) {
-		later := until.After(b.Free)
+// pause lets no call begin for a while.
+func (l *limiter) pause(ctx context.Context, length time.Duration) error {
+	until := l.Now().Add(length).Round(0)
+	return l.update(ctx, func(rate *rateRow) (bool, error) {
+		later := until.After(rate.NextFree)
 		if later {
-			b.Free = until
+			rate.NextFree = until
 		}
 		return later, nil
 	})
 }
 
-func (l *limiter) update(ctx context.Context, change func(*bookings) (bool, error)) error {
+func (l *limiter) update(ctx context.Context, change func(*rateRow) (bool, error)) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.row.Update(ctx, change)

@@ -13,17 +13,17 @@ import (
 // recordTurns replaces the processes by three, and returns the moments that they wait for.
 func (w *world) recordTurns() (turns func() []time.Time) {
 	var mu sync.Mutex
-	var booked []time.Time
+	var reserved []time.Time
 	w.functions = nil
 	for range 3 {
 		w.deploy().SetSleep(func(_ context.Context, pause time.Duration) error {
 			mu.Lock()
 			defer mu.Unlock()
-			booked = append(booked, w.Now().Add(pause))
+			reserved = append(reserved, w.Now().Add(pause))
 			return nil
 		})
 	}
-	return func() []time.Time { return slices.SortedFunc(slices.Values(booked), time.Time.Compare) }
+	return func() []time.Time { return slices.SortedFunc(slices.Values(reserved), time.Time.Compare) }
 }
 
 func TestProcessesShareTheRateLimit(t *testing.T) {
@@ -54,7 +54,7 @@ func TestAThrottledCallSlowsEveryProcessDown(t *testing.T) {
 	w := newWorld(t, woocommerce, 1)
 	recorded := w.recordTurns()
 	w.save()
-	w.strike(shoptest.ListCreated, 1, shoptest.Throttle)
+	w.failFirst(shoptest.ListCreated, 1, shoptest.Throttle)
 	w.must(w.functions[0].RunDue(t.Context()))
 	equal(t, "problems", w.problemsOf(w.functions[1]), nil)
 	equal(t, "the next call's wait", recorded()[1].Sub(w.Now()), time.Second)

@@ -13,12 +13,17 @@ import (
 
 const (
 	// landingTime is how long a call whose reply was lost may still take effect.
-	landingTime = time.Minute
-	lockPolls   = 30
-	lockRetry   = 15 * time.Second
+	lateEffectTime = time.Minute
+	lockPolls      = 30
+	lockRetry      = 15 * time.Second
 )
 
-var errLocked = &failure.Error{Class: failure.Throttled, Cause: failure.RateLimit, Reason: "another call for the order is under way", Wait: lockRetry}
+var errLocked = &failure.Error{
+	Class:  failure.Throttled,
+	Cause:  failure.RateLimit,
+	Reason: "another call for the order is under way",
+	Wait:   lockRetry,
+}
 
 // lock lets one worker at a time call the platform about an order.
 type lock struct {
@@ -26,7 +31,7 @@ type lock struct {
 	Until  rowstore.Millis `json:"until"`
 }
 
-// lockedOrder is an order's shipment row, in the hands of the lock's holder.
+// lockedOrder is a worker that holds the lock in an order's shipment row.
 type lockedOrder struct {
 	*worker
 	row *rowstore.Row[storedShipment]
@@ -34,18 +39,22 @@ type lockedOrder struct {
 
 func (w *worker) holder() string { return fmt.Sprint(w.run.ID, "#", w.run.Epoch) }
 
-// exclusively runs work under the lock of the job's order. After a failure in
-// doubt the lock is kept a while, so that reading the order back tells the truth.
-func (w *worker) exclusively(ctx context.Context, work func(lockedOrder) error) error {
-	order := lockedOrder{w, rowstore.New[storedShipment](w.Table, shipmentKey(w.run.Tenant, w.job.Shop, w.job.OrderID))}
+// withOrderLock runs work while it holds the lock of the job's order. If work fails
+// with a call that may still take effect, the order stays locked for lateEffectTime,
+// so that the next worker reads the final result back from the platform.
+func (w *worker) withOrderLock(ctx context.Context, work func(lockedOrder) error) error {
+	key := shipmentKey(w.run.Tenant, w.job.Shop, w.job.OrderID)
+	order := lockedOrder{w, rowstore.New[storedShipment](w.Table, key)}
 	if err := order.acquire(ctx); err != nil {
 		return err
 	}
 	outcome := work(order)
-	// The lock lapses by itself if this write fails.
-	_ = order.update(context.WithoutCancel(ctx), func(s *storedShipment) error {
-		if s.Lock = (lock{}); outcome != nil && !errors.Is(outcome, task.ErrUnfinished) && failure.Of(outcome).InDoubt {
-			s.Lock.Until = w.Time().Add(landingTime)
+	inDoubt := outcome != nil && !errors.Is(outcome, task.ErrUnfinished) && failure.Of(outcome).InDoubt
+	// If this write fails, the lock expires by itself.
+	_ = order.update(context.WithoutCancel(ctx), func(shipment *storedShipment) error {
+		shipment.Lock = lock{}
+		if inDoubt {
+			shipment.Lock.Until = w.Time().Add(lateEffectTime)
 		}
 		return nil
 	})
@@ -57,16 +66,16 @@ func (o lockedOrder) acquire(ctx context.Context) error {
 		if err := o.row.Reload(ctx); err != nil {
 			return err
 		}
-		err := o.row.Update(ctx, func(s *storedShipment) (bool, error) {
-			if s.Lock.Until > o.Time() && s.Lock.Holder != o.holder() {
+		err := o.row.Update(ctx, func(shipment *storedShipment) (bool, error) {
+			if shipment.Lock.Until > o.Time() && shipment.Lock.Holder != o.holder() {
 				return false, errLocked
 			}
-			s.Tenant, s.Shop, s.OrderID = o.run.Tenant, o.job.Shop, o.job.OrderID
-			// The holder may die in the middle of a call, at the very end of its attempt.
-			s.Lock = lock{o.holder(), o.run.DueTime.Add(landingTime)}
+			shipment.Tenant, shipment.Shop, shipment.OrderID = o.run.Tenant, o.job.Shop, o.job.OrderID
+			// Outlast the task's lease, in case this worker dies during its last call.
+			shipment.Lock = lock{o.holder(), o.run.DueTime.Add(lateEffectTime)}
 			return true, nil
 		})
-		// Only a living holder lets go early.
+		// A lock with no holder is never released early, so polling would not help.
 		if !errors.Is(err, errLocked) || o.row.Value.Lock.Holder == "" {
 			return err
 		}
@@ -77,15 +86,17 @@ func (o lockedOrder) acquire(ctx context.Context) error {
 	return errLocked
 }
 
-// update changes the row if the lock is still this worker's. A change that fails is forgotten.
+// update changes the row if this worker still holds the lock. After a failure it
+// reloads the row, so that a later update cannot save the failed change.
 func (o lockedOrder) update(ctx context.Context, change func(*storedShipment) error) error {
-	err := o.row.Update(ctx, func(s *storedShipment) (bool, error) {
-		if s.Lock.Holder != o.holder() {
+	err := o.row.Update(ctx, func(shipment *storedShipment) (bool, error) {
+		if shipment.Lock.Holder != o.holder() {
 			return false, errLocked
 		}
-		return true, change(s)
+		return true, change(shipment)
 	})
 	if err != nil && o.row.Reload(context.WithoutCancel(ctx)) != nil {
+		// The copy in memory cannot be trusted, so make later updates fail.
 		o.row.Value.Lock = lock{}
 	}
 	return err

@@ -8,14 +8,17 @@ import (
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 )
 
-// link tells the orders that a message names of its own, since their messages may not name it.
-func (s *Service) link(ctx context.Context, tenant string, m Message) error {
-	for _, other := range m.MergedWith {
-		err := rowstore.New[storedShipment](s.Table, shipmentKey(tenant, m.Shop, other)).Update(ctx, func(stored *storedShipment) (bool, error) {
-			if other == m.OrderID || slices.Contains(stored.MergedWith, m.OrderID) {
+// linkMerged records the message's order in each order that it is merged with, since
+// their own messages may not mention it.
+func (s *Service) linkMerged(ctx context.Context, tenant string, message Message) error {
+	for _, other := range message.MergedWith {
+		row := rowstore.New[storedShipment](s.Table, shipmentKey(tenant, message.Shop, other))
+		err := row.Update(ctx, func(stored *storedShipment) (bool, error) {
+			if other == message.OrderID || slices.Contains(stored.MergedWith, message.OrderID) {
 				return false, nil
 			}
-			stored.Tenant, stored.Shop, stored.OrderID, stored.MergedWith = tenant, m.Shop, other, append(stored.MergedWith, m.OrderID)
+			stored.Tenant, stored.Shop, stored.OrderID = tenant, message.Shop, other
+			stored.MergedWith = append(stored.MergedWith, message.OrderID)
 			return true, nil
 		})
 		if err != nil {
@@ -36,20 +39,22 @@ func (o lockedOrder) mergedComplete(ctx context.Context) (bool, error) {
 	for i := 0; i < len(group); i++ {
 		member := known[group[i]]
 		if len(group) > maxMerged+1 {
-			return false, failure.Permanent.Errorf(failure.Malformed, "the order is merged with more than %d others", maxMerged)
+			return false, failure.Permanent.Errorf(failure.Malformed,
+				"the order is merged with more than %d others", maxMerged)
 		} else if !member.Complete {
 			return false, nil
 		}
 		named := member.namedOrders()
 		for _, other := range slices.Concat(named, member.MergedWith) {
 			if known[other] == nil {
-				row, err := rowstore.Get[storedShipment](ctx, o.Table, shipmentKey(o.run.Tenant, o.job.Shop, other))
+				key := shipmentKey(o.run.Tenant, o.job.Shop, other)
+				row, err := rowstore.Get[storedShipment](ctx, o.Table, key)
 				if err != nil {
 					return false, err
 				}
 				known[other] = &row.Value.Shipment
 			}
-			// A link outlives the message that made it, if that is corrected.
+			// MergedWith keeps a link after its message is corrected, so check the messages.
 			merged := slices.Contains(named, other) || slices.Contains(known[other].namedOrders(), group[i])
 			if merged && !slices.Contains(group, other) {
 				group = append(group, other)
@@ -69,26 +74,32 @@ func (s *Shipment) namedOrders() (named []string) {
 	return named
 }
 
-// wakeParted frees the orders that may have been waiting for this one.
-func (o lockedOrder) wakeParted(ctx context.Context) error {
-	parted := slices.Clone(o.row.Value.Parted)
-	if len(parted) == 0 {
+// wakeUnmerged gives a task to each order that is no longer merged with this one,
+// since it may have been waiting for it.
+func (o lockedOrder) wakeUnmerged(ctx context.Context) error {
+	unmerged := slices.Clone(o.row.Value.Unmerged)
+	if len(unmerged) == 0 {
 		return nil
-	} else if err := o.wake(ctx, parted, false); err != nil {
+	}
+	if err := o.wake(ctx, unmerged, false); err != nil {
 		return err
 	}
-	return o.update(ctx, func(s *storedShipment) error {
-		s.Parted = slices.DeleteFunc(s.Parted, func(id string) bool { return slices.Contains(parted, id) })
+	return o.update(ctx, func(shipment *storedShipment) error {
+		shipment.Unmerged = slices.DeleteFunc(shipment.Unmerged, func(id string) bool {
+			return slices.Contains(unmerged, id)
+		})
 		return nil
 	})
 }
 
-// wake gives each order a task. Those of a whole group need not wake each other.
+// wake gives each order a ship task. With wholeGroup, those tasks wake no others.
 func (o lockedOrder) wake(ctx context.Context, orderIDs []string, wholeGroup bool) error {
-	j := o.job
-	j.Woken = wholeGroup
-	for _, j.OrderID = range orderIDs {
-		if err := o.run.Spawn(ctx, j.spec(o.run.Tenant, shipKind, digest(o.run.ID, wholeGroup), j.OrderID)); err != nil {
+	job := o.job
+	job.Woken = wholeGroup
+	for _, id := range orderIDs {
+		job.OrderID = id
+		spec := job.spec(o.run.Tenant, shipKind, digest(o.run.ID, wholeGroup), id)
+		if err := o.run.Spawn(ctx, spec); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,11 @@ func merged(m orderpull.Message, with ...string) orderpull.Message {
 // chain is three orders in one parcel, of which each names only a neighbour.
 func (w *world) chain() []orderpull.Message {
 	a, b, c := w.sell("TEA*1"), w.sell("TEA*1"), w.sell("TEA*1")
-	return []orderpull.Message{merged(message(a, "M", "T1"), b), merged(message(b, "M", "T1"), a, c), merged(message(c, "M", "T1"), b)}
+	return []orderpull.Message{
+		merged(message(a, "M", "T1"), b),
+		merged(message(b, "M", "T1"), a, c),
+		merged(message(c, "M", "T1"), b),
+	}
 }
 
 func (w *world) wantEachShipped(messages []orderpull.Message) {

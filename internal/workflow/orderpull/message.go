@@ -10,7 +10,7 @@ import (
 	"github.com/codegen/codegen/internal/workflow/inputrules"
 )
 
-// The levels at which a shop is told of parcels.
+// The levels of detail at which parcels are reported to a shop.
 const (
 	// OrderLevel sends one tracking number for the whole order.
 	OrderLevel = "order"
@@ -20,7 +20,7 @@ const (
 	QuantityLevel = "quantity"
 )
 
-// When a shop is told.
+// The choices of when parcels are reported.
 const (
 	Immediately = "immediately"
 	// WhenComplete waits until all of the order has been shipped.
@@ -37,7 +37,7 @@ const (
 	maxMerged   = 50
 )
 
-// Shipping says how a shop is told of shipments.
+// Shipping says how shipments are reported to a shop.
 type Shipping struct {
 	Level  string `json:"level,omitzero"`
 	Notify string `json:"notify,omitzero"`
@@ -45,13 +45,13 @@ type Shipping struct {
 	ExcludedCarriers []string `json:"excludedCarriers,omitzero"`
 }
 
-// completed returns the settings with their defaults filled in, and checks them
+// withDefaults returns the settings with their defaults filled in, and checks them
 // against what the connector can do.
-func (s Shipping) completed(c *connector.Connector) (*Shipping, error) {
+func (s Shipping) withDefaults(c *connector.Connector) (*Shipping, error) {
 	s.Level, s.Notify = cmp.Or(s.Level, OrderLevel), cmp.Or(s.Notify, Immediately)
 	levels := []string{OrderLevel, ItemLevel, QuantityLevel}
 	modes := []string{Immediately, WhenComplete, WhenMergedComplete}
-	offered, _ := c.Stream(orders)
+	offered, _ := c.Stream(ordersType)
 
 	var check validate.Checker
 	check.That(slices.Contains(levels, s.Level), "level must be one of %v", levels)
@@ -61,7 +61,7 @@ func (s Shipping) completed(c *connector.Connector) (*Shipping, error) {
 	return &s, check.First()
 }
 
-// Message tells of what one internal order has shipped of one platform order.
+// Message reports what one internal order has shipped of one platform order.
 type Message struct {
 	Shop string `json:"shop"`
 	// OrderID is the platform's.

@@ -24,7 +24,7 @@ type OrderSummary struct {
 	Type string `json:"type"`
 	// OrderID is the platform's.
 	OrderID string `json:"orderId"`
-	// Number is ours. It is empty until it is taken, and never changes.
+	// Number is the one that codegen issued. It is empty at first, and never changes once set.
 	Number string `json:"number"`
 	Status string `json:"status"`
 	// Revision counts the versions that were stored, from 1.
@@ -35,7 +35,7 @@ type OrderSummary struct {
 	PullTime rowstore.Millis `json:"pullTime"`
 }
 
-// Order is also the body that a webhook gets.
+// Order is a pulled record with its data. It is also the body that a webhook gets.
 type Order struct {
 	Tenant string `json:"tenant"`
 	OrderSummary
@@ -45,7 +45,8 @@ type Order struct {
 
 type storedOrder struct {
 	Order
-	// ReadAt is when the data was asked for. It orders versions with one timestamp.
+	// ReadAt is when the data was requested. It decides between versions that have
+	// the same modified time.
 	ReadAt rowstore.Millis `json:"readAt"`
 	// Request is fixed before it is first sent, so that an edit to the shop
 	// cannot get the order a second number from another rule.
@@ -63,12 +64,22 @@ func (o *storedOrder) Place() rowstore.Place {
 	return rowstore.Place{List: orderList(o.Tenant, o.Shop), Created: o.PullTime, Label: o.Type}
 }
 
-func (w *worker) request(id string) codegen.Request {
-	return codegen.Request{RuleCode: w.stream().RuleCode, BizParams: w.stream().BizParams, IdempotencyKey: taskID("pull", w.job.Shop, w.job.Type, id)}
+func (o *storedOrder) newerThan(modified, readAt rowstore.Millis) bool {
+	return o.Modified > modified || o.Modified == modified && o.ReadAt > readAt
+}
+
+func (w *worker) numberRequest(id string) codegen.Request {
+	return codegen.Request{
+		RuleCode:       w.stream().RuleCode,
+		BizParams:      w.stream().BizParams,
+		IdempotencyKey: taskID("pull", w.job.Shop, w.job.Type, id),
+	}
 }
 
 // store keeps the record, unless a newer version is there.
-func (w *worker) store(ctx context.Context, record connector.Record, readAt rowstore.Millis) (*rowstore.Row[storedOrder], error) {
+func (w *worker) store(
+	ctx context.Context, record connector.Record, readAt rowstore.Millis,
+) (*rowstore.Row[storedOrder], error) {
 	row := rowstore.New[storedOrder](w.Table, orderKey(w.run.Tenant, w.job.Shop, w.job.Type, record.ID))
 	if w.job.likelyKnown() {
 		if err := row.Reload(ctx); err != nil {
@@ -79,52 +90,56 @@ func (w *worker) store(ctx context.Context, record connector.Record, readAt rows
 	return row, row.Update(ctx, func(o *storedOrder) (bool, error) {
 		if !row.Exists() {
 			o.Tenant, o.Shop, o.Type, o.OrderID = w.run.Tenant, w.job.Shop, w.job.Type, record.ID
-			o.PullTime, o.Request = w.Time(), w.request(record.ID)
-		} else if bytes.Equal(o.Data, record.Data) || cmp.Or(cmp.Compare(modified, o.Modified), cmp.Compare(readAt, o.ReadAt)) < 0 {
+			o.PullTime, o.Request = w.Time(), w.numberRequest(record.ID)
+		} else if bytes.Equal(o.Data, record.Data) || o.newerThan(modified, readAt) {
 			return false, nil
 		}
-		o.Status, o.Created, o.Modified, o.Data = record.Status, rowstore.At(record.Created), modified, record.Data
-		o.Revision, o.ReadAt = o.Revision+1, readAt
+		o.Status, o.Data = record.Status, record.Data
+		o.Created, o.Modified, o.ReadAt = rowstore.At(record.Created), modified, readAt
+		o.Revision++
 		return true, nil
 	})
 }
 
+// detail is the work of a detail task.
 func (w *worker) detail(ctx context.Context) error {
 	readAt := w.Time()
 	record, err := w.session.Detail(ctx, w.job.Type, w.job.OrderID)
 	if err != nil {
-		return w.heed(ctx, err)
+		return w.backOffIfThrottled(ctx, err)
 	}
 	row, err := w.store(ctx, record, readAt)
 	if err != nil {
 		return err
 	}
-	if err := w.passOn(ctx, row); err != nil || row.Value.Modified >= w.job.Listed {
+	if err := w.numberAndDeliver(ctx, row); err != nil || row.Value.Modified >= w.job.Listed {
 		return err
 	}
-	// No other task will fetch the version that was listed.
-	return failure.Transient.Errorf(failure.Service, "the platform gave an older version of the record than its list showed")
+	// Retry, since no other task will fetch the version that was listed.
+	return failure.Transient.Errorf(failure.Service,
+		"the platform gave an older version of the record than its list showed")
 }
 
+// order is the work of an order task.
 func (w *worker) order(ctx context.Context) error {
 	row, err := rowstore.Get[storedOrder](ctx, w.Table, orderKey(w.run.Tenant, w.job.Shop, w.job.Type, w.job.OrderID))
 	if err != nil {
 		return err
 	}
-	return w.passOn(ctx, row)
+	return w.numberAndDeliver(ctx, row)
 }
 
-// passOn numbers an order, and hands its latest version to billing and the webhook.
-func (w *worker) passOn(ctx context.Context, row *rowstore.Row[storedOrder]) error {
+// numberAndDeliver numbers an order, and hands its latest version to billing and the webhook.
+func (w *worker) numberAndDeliver(ctx context.Context, row *rowstore.Row[storedOrder]) error {
 	if err := w.number(ctx, row); err != nil {
 		return err
 	}
 	o := &row.Value.Order
-	feedErr := w.feed(ctx, o)
+	feedErr := w.feedBilling(ctx, o)
 	if w.shop.Webhook == nil {
 		return feedErr
 	}
-	// A receiver that drops repeats must not drop an update.
+	// Give each revision its own key, or a receiver would drop an update as a repeat.
 	key := o.Number
 	if o.Revision > 1 {
 		key = fmt.Sprint(key, ":", o.Revision)
@@ -138,18 +153,13 @@ func (w *worker) number(ctx context.Context, row *rowstore.Row[storedOrder]) err
 		return nil
 	}
 	number, err := w.generator.Issue(ctx, o.Tenant, o.Request)
-	// A key that had a number would have replayed it, so a rule that refuses has given none.
-	if mended := w.request(o.OrderID); refusedByRule(err) && !reflect.DeepEqual(mended, o.Request) {
-		refused := o.Request
-		if err = row.Update(ctx, func(o *storedOrder) (bool, error) {
-			stuck := o.Number == "" && reflect.DeepEqual(o.Request, refused)
-			if stuck {
-				o.Request = mended
-			}
-			return stuck, nil
-		}); err == nil {
-			number, err = w.generator.Issue(ctx, o.Tenant, o.Request)
+	// If the rule refuses and the shop's settings have changed since, switch to the new
+	// request. That cannot give a second number: a key that had one would have replayed it.
+	if fixed := w.numberRequest(o.OrderID); refusedByRule(err) && !reflect.DeepEqual(fixed, o.Request) {
+		if err := replaceRequest(ctx, row, fixed); err != nil {
+			return err
 		}
+		number, err = w.generator.Issue(ctx, o.Tenant, o.Request)
 	}
 	if err != nil {
 		return err
@@ -161,16 +171,30 @@ func (w *worker) number(ctx context.Context, row *rowstore.Row[storedOrder]) err
 	})
 }
 
+// replaceRequest changes the order's request, unless another worker has numbered the
+// order or changed the request since the row was read.
+func replaceRequest(ctx context.Context, row *rowstore.Row[storedOrder], fixed codegen.Request) error {
+	refused := row.Value.Request
+	return row.Update(ctx, func(o *storedOrder) (bool, error) {
+		if o.Number != "" || !reflect.DeepEqual(o.Request, refused) {
+			return false, nil
+		}
+		o.Request = fixed
+		return true, nil
+	})
+}
+
 func refusedByRule(err error) bool {
 	failed, known := errors.AsType[*failure.Error](err)
 	return known && failed.Class == failure.Permanent && failed.Cause == failure.Numbering
 }
 
-func (w *worker) feed(ctx context.Context, o *Order) error {
+func (w *worker) feedBilling(ctx context.Context, o *Order) error {
 	feed := w.stream().Billing
 	if feed == nil || !slices.Contains(feed.Statuses, o.Status) || o.Created < feed.CreatedFrom {
 		return nil
-	} else if w.billing == nil {
+	}
+	if w.billing == nil {
 		return failure.Permanent.Errorf(failure.Settings, "the stream feeds billing, which is off")
 	}
 	_, err := w.billing.Submit(ctx, o.Tenant, billing.Submission{

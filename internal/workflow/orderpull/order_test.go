@@ -90,7 +90,9 @@ func TestADetailThatLagsItsListIsFetchedAgain(t *testing.T) {
 	w.settle()
 	editedAt := w.Now()
 	w.edit(old.ID)
-	lag := sync.OnceFunc(func() { w.shop.Edit(old.ID, old.Modified, func(o *shoptest.Order) { o.Lines[0].UnitCents-- }) })
+	lag := sync.OnceFunc(func() {
+		w.shop.Edit(old.ID, old.Modified, func(o *shoptest.Order) { o.Lines[0].UnitCents-- })
+	})
 	w.shop.SetHook(func(request shoptest.Request) shoptest.Fault {
 		if request.Kind == shoptest.Detail {
 			lag()
@@ -167,7 +169,7 @@ func TestAnEditToAShopLeavesItsTasksAlone(t *testing.T) {
 	})
 }
 
-func TestARetryTakesTheMendedSettings(t *testing.T) {
+func TestARetryTakesTheFixedSettings(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, w *world) {
 		w.must(w.CreateRules(t.Context(), w.tenant, numbered("NEW")))
 		w.place(3, 1)
@@ -199,17 +201,20 @@ func TestOrdersFeedBilling(t *testing.T) {
 		w.must(err)
 		w.functions = append(w.functions, bills)
 		documents := func() (got []string) {
-			page, err := workflowtest.Ask[rowstore.Page[billing.Document]](ctx, bills, w.tenant, workflowapi.PageDocumentsPath, nil)
+			page, err := workflowtest.Ask[rowstore.Page[billing.Document]](
+				ctx, bills, w.tenant, workflowapi.PageDocumentsPath, nil)
 			w.must(err)
 			for _, document := range page.List {
-				got = append(got, fmt.Sprint(document.Number, " ", document.OrderNo, " ", document.Amount, " ", document.Status))
+				got = append(got, fmt.Sprintf("%s %s %s %s",
+					document.Number, document.OrderNo, document.Amount, document.Status))
 			}
 			return got
 		}
 
 		w.place(1, 1)
 		recent := w.Now().Add(-10 * time.Minute)
-		paid, unpaid := w.shop.Place(shoptest.Order{Created: recent}), w.shop.Place(shoptest.Order{Created: recent, Status: shoptest.Unpaid})
+		paid := w.shop.Place(shoptest.Order{Created: recent})
+		unpaid := w.shop.Place(shoptest.Order{Created: recent, Status: shoptest.Unpaid})
 		// A webhook that is down must not hold billing up.
 		w.settings.Webhook = w.Webhook(w.tenant)
 		w.Receiver.Answer(func(workflowtest.Delivery) int { return http.StatusBadRequest })

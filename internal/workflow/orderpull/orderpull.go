@@ -1,9 +1,10 @@
 // Package orderpull fetches shops' orders without losing one, numbers each of
-// them once, and tells the shops of shipments.
+// them once, and reports shipments back to the shops.
 //
-// A scan creates a window for each stream that is due, and moves its cursor. A
-// count task sizes the window, a down task walks its pages, and each record gets
-// a task of its own.
+// A shop has one stream for each type of record, such as orders or refunds. When
+// a stream is due, a scan opens a window of time and moves the stream's cursor
+// past it. A count task sizes the window, a down (download) task reads its pages,
+// and each record then gets a task of its own.
 package orderpull
 
 import (
@@ -23,22 +24,24 @@ import (
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
-// The kinds of task.
+// The kinds of task. The names are stored, and the API shows them.
 const (
-	countKind  = "count"
-	downKind   = "down"
+	// countKind sizes a window, and splits one that is too large.
+	countKind = "count"
+	// downKind reads a window's pages.
+	downKind = "down"
+	// detailKind fetches one record, and then numbers and delivers it.
 	detailKind = "detail"
-	// orderKind passes on a record that its list gave whole.
+	// orderKind numbers and delivers a record that its list gave in full.
 	orderKind  = "order"
 	shipKind   = "ship"
 	actionKind = "action"
 )
 
 const (
-	retries  = 6
-	keepDays = 90
-	// cached bounds each cache.
-	cached         = 1024
+	retries        = 6
+	keepDays       = 90
+	cacheSize      = 1024
 	parallelWrites = 8
 )
 
@@ -49,11 +52,11 @@ type Service struct {
 
 	generator numbering.Generator
 	sender    webhook.Sender
-	// billing is nil where that workflow is off.
+	// billing is nil if the billing workflow is off.
 	billing *billing.Intake
 	sleep   func(context.Context, time.Duration) error
 
-	snapshots *lru.Cache[[2]string, *settings]
+	snapshots *lru.Cache[[2]string, *compiledShop]
 	limiters  *lru.Cache[[2]string, *limiter]
 	tokens    *lru.Cache[string, map[string]string]
 }
@@ -64,21 +67,21 @@ func New(host *task.Host, generator numbering.Generator, sender webhook.Sender, 
 	if billingOn {
 		s.billing = &billing.Intake{Host: host}
 	}
-	// Only a size below 1 is refused.
-	s.snapshots, _ = lru.New[[2]string, *settings](cached)
-	s.limiters, _ = lru.New[[2]string, *limiter](cached)
-	s.tokens, _ = lru.New[string, map[string]string](cached)
+	// lru.New fails only for a size below 1.
+	s.snapshots, _ = lru.New[[2]string, *compiledShop](cacheSize)
+	s.limiters, _ = lru.New[[2]string, *limiter](cacheSize)
+	s.tokens, _ = lru.New[string, map[string]string](cacheSize)
 	s.Tasks = &task.Engine{
 		Host:     host,
 		Workflow: string(workflowapi.OrderPull),
-		Source:   task.Source{Queue: shopQueue, Take: s.take},
+		Source:   task.Source{Queue: shopQueue, Take: s.openWindows},
 		Kinds: map[string]task.Kind{
-			countKind:  {Run: s.as((*worker).count)},
-			downKind:   {Run: s.as((*worker).down)},
-			detailKind: {Run: s.as((*worker).detail)},
-			orderKind:  {Run: s.as((*worker).order)},
-			shipKind:   {Run: s.as((*worker).ship), Stopped: s.abandonSends},
-			actionKind: {Run: s.as((*worker).act)},
+			countKind:  {Run: s.withWorker((*worker).count)},
+			downKind:   {Run: s.withWorker((*worker).down)},
+			detailKind: {Run: s.withWorker((*worker).detail)},
+			orderKind:  {Run: s.withWorker((*worker).order)},
+			shipKind:   {Run: s.withWorker((*worker).ship), Stopped: s.abandonSends},
+			actionKind: {Run: s.withWorker((*worker).act)},
 		},
 		Retries:  retries,
 		KeepDays: keepDays,
@@ -86,7 +89,7 @@ func New(host *task.Host, generator numbering.Generator, sender webhook.Sender, 
 	return s
 }
 
-// taskID leaves out empty parts.
+// taskID joins the parts with slashes, leaving out empty ones.
 func taskID(parts ...any) string {
 	var texts []string
 	for _, part := range parts {
@@ -97,9 +100,10 @@ func taskID(parts ...any) string {
 	return strings.Join(texts, "/")
 }
 
-// digest names some values by their JSON.
+// digest is a short hash of the values' JSON. Digests are stored in task ids and
+// keys, so the JSON names and field order of what is hashed must not change.
 func digest(values ...any) string {
-	// Every value has been decoded from JSON, or is plain.
+	// This cannot fail: each value is a basic type, or was decoded from JSON.
 	text, _ := json.Marshal(values, json.Deterministic(true))
 	sum := sha256.Sum256(text)
 	return fmt.Sprintf("%x", sum[:8])

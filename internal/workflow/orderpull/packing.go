@@ -9,7 +9,7 @@ import (
 	"github.com/codegen/codegen/internal/workflow/connector"
 )
 
-// Why something is suppressed.
+// The values of Suppressed.Why.
 const (
 	whyGift     = "gift"
 	whyPart     = "bundle part"
@@ -18,23 +18,23 @@ const (
 	whyUnknown  = "not on the order"
 )
 
-// packing is an order's messages, matched to its lines.
+// packing is the result of matching the parcels in an order's messages to its lines.
 type packing struct {
 	lines []connector.Line
-	// left holds what no parcel has, for each line.
-	left    []int64
-	parcels []packed
-	// declared means that a message says the order is complete.
-	declared bool
+	// unpacked holds, for each line, the quantity that is in no parcel yet.
+	unpacked []int64
+	parcels  []packedParcel
+	// declaredComplete means that a message says the order is complete.
+	declaredComplete bool
 }
 
-// packed is a parcel in the order's terms.
-type packed struct {
+// packedParcel is a parcel whose contents have been matched to the order's lines.
+type packedParcel struct {
 	message    *Received
 	index      int
 	trackingNo string
-	// holds has a quantity for each of the order's lines.
-	holds      []int64
+	// quantities holds how much of each of the order's lines is in the parcel.
+	quantities []int64
 	suppressed []Suppressed
 }
 
@@ -46,52 +46,59 @@ func quantities(lines []connector.Line) []int64 {
 	return all
 }
 
-func none(quantities []int64) bool {
+func allZero(quantities []int64) bool {
 	return !slices.ContainsFunc(quantities, func(quantity int64) bool { return quantity > 0 })
 }
 
-// pack fails if the task's own message has a line that matches nothing and is neither a
-// gift nor a part: a mistyped SKU must not leave an order unshipped in silence. Another
-// task's message of that sort stays held, and holds up no other.
+// pack matches a shipment's messages to the order's lines.
+//
+// A held message may have a line that is not on the order, and is neither a gift nor part
+// of a bundle. If it is the message of the task taskID, pack fails, so that a mistyped SKU
+// cannot silently leave an order unshipped. Any other such message is left out, and stays held.
 func pack(shipment *Shipment, lines []connector.Line, taskID string) (*packing, error) {
-	p, seen := &packing{lines: lines, left: quantities(lines)}, map[string]bool{}
+	p, seen := &packing{lines: lines, unpacked: quantities(lines)}, map[string]bool{}
 	for i := range shipment.Messages {
 		message := &shipment.Messages[i]
 		if shipment.abandoned(message) {
 			continue
 		}
-		if n := slices.IndexFunc(message.Parcels, p.hasStrayLine); n >= 0 && message.held() {
+		if n := slices.IndexFunc(message.Parcels, p.hasUnknownLine); n >= 0 && message.held() {
 			if message.TaskID != taskID {
 				continue
 			}
 			return nil, failure.Permanent.Errorf(failure.Malformed,
-				"internal order %q: parcels[%d] has a line that is not on the order; mark it as a gift or a bundle's part, or correct it, and send the message again",
+				"internal order %q: parcels[%d] has a line that is not on the order; "+
+					"mark it as a gift or a bundle's part, or correct it, and send the message again",
 				message.InternalOrder, n)
 		}
-		p.declared = p.declared || message.Complete
+		p.declaredComplete = p.declaredComplete || message.Complete
 		for n, parcel := range message.Parcels {
 			if shipment.parcelAbandoned(message, n) {
 				continue
 			}
-			next, name := packed{message: message, index: n, trackingNo: parcel.TrackingNo, holds: make([]int64, len(lines))}, digest(parcel)
-			if seen[name] {
-				next.suppress("", whyRepeat)
-			} else {
-				p.fill(&next, parcel)
+			packed := packedParcel{
+				message: message, index: n, trackingNo: parcel.TrackingNo, quantities: make([]int64, len(lines)),
 			}
-			p.parcels, seen[name] = append(p.parcels, next), true
+			contents := digest(parcel)
+			if seen[contents] {
+				packed.suppress("", whyRepeat)
+			} else {
+				p.fill(&packed, parcel)
+			}
+			seen[contents] = true
+			p.parcels = append(p.parcels, packed)
 		}
 	}
 	return p, nil
 }
 
-func (p *packing) hasStrayLine(parcel Parcel) bool {
+func (p *packing) hasUnknownLine(parcel Parcel) bool {
 	return len(p.lines) > 0 && slices.ContainsFunc(parcel.Lines, func(line ParcelLine) bool {
-		return !line.Gift && line.ParentSKU == "" && p.count(line.is) == 0
+		return !line.Gift && line.ParentSKU == "" && p.countLines(line.matches) == 0
 	})
 }
 
-func (l ParcelLine) is(ordered connector.Line) bool {
+func (l ParcelLine) matches(ordered connector.Line) bool {
 	return ordered.ID == l.LineID || l.LineID == "" && ordered.SKU == l.SKU
 }
 
@@ -99,7 +106,7 @@ func (l ParcelLine) isPartOf(ordered connector.Line) bool {
 	return l.ParentSKU != "" && ordered.SKU == l.ParentSKU
 }
 
-func (p *packing) count(matches func(connector.Line) bool) (lines int) {
+func (p *packing) countLines(matches func(connector.Line) bool) (lines int) {
 	for _, line := range p.lines {
 		if matches(line) {
 			lines++
@@ -108,32 +115,40 @@ func (p *packing) count(matches func(connector.Line) bool) (lines int) {
 	return lines
 }
 
-// complete needs a message's word if the connector maps no lines.
-func (p *packing) complete() bool { return p.declared || len(p.lines) > 0 && none(p.left) }
+// complete reports whether the whole order is packed. If the connector maps no lines,
+// only a message can say so.
+func (p *packing) complete() bool {
+	return p.declaredComplete || len(p.lines) > 0 && allZero(p.unpacked)
+}
 
-func (p *packed) suppress(sku, why string) {
+func (p *packedParcel) suppress(sku, why string) {
 	p.suppressed = append(p.suppressed, Suppressed{p.trackingNo, sku, why})
 }
 
-func (p *packing) fill(into *packed, parcel Parcel) {
+// fill allocates a parcel's lines to the order's, and notes those that are suppressed.
+func (p *packing) fill(into *packedParcel, parcel Parcel) {
 	if len(parcel.Lines) == 0 || len(p.lines) == 0 {
-		p.take(into, math.MaxInt64, func(connector.Line) bool { return true })
+		p.allocate(into, math.MaxInt64, func(connector.Line) bool { return true })
 		return
 	}
 	bundles := map[string]bool{}
 	for _, line := range parcel.Lines {
-		switch name, matching := cmp.Or(line.SKU, line.LineID), p.count(line.is); {
-		// An article that is on the order once, and was paid for, has no line as a gift.
+		name, matching := cmp.Or(line.SKU, line.LineID), p.countLines(line.matches)
+		switch {
+		// A gift has no line of its own if nothing matches it, or if the only line with its
+		// SKU belongs to the same article that was paid for.
 		case line.Gift && (matching == 0 || matching == 1 && line.LineID == "" && into.message.bought(line.SKU)):
 			into.suppress(name, whyGift)
-		case p.count(line.isPartOf) > 0:
-			// Each of a bundle's parts names it, and it is shipped once.
-			if into.suppress(name, whyPart); !bundles[line.ParentSKU] {
-				p.take(into, *cmp.Or(line.ParentQuantity, new(int64(math.MaxInt64))), line.isPartOf)
+		case p.countLines(line.isPartOf) > 0:
+			into.suppress(name, whyPart)
+			// Every part names its bundle, so allocate the bundle only for the first.
+			if !bundles[line.ParentSKU] {
+				p.allocate(into, *cmp.Or(line.ParentQuantity, new(int64(math.MaxInt64))), line.isPartOf)
 			}
 			bundles[line.ParentSKU] = true
 		case matching > 0:
-			if p.take(into, line.Quantity, line.is) > 0 {
+			excess := p.allocate(into, line.Quantity, line.matches)
+			if excess > 0 {
 				into.suppress(name, whyRepeat)
 			}
 		case line.ParentSKU != "":
@@ -144,17 +159,19 @@ func (p *packing) fill(into *packed, parcel Parcel) {
 	}
 }
 
-// take spreads a quantity over the matching lines, and returns what is over.
-func (p *packing) take(into *packed, quantity int64, matches func(connector.Line) bool) int64 {
+// allocate spreads a quantity over the matching lines, and returns what does not fit.
+func (p *packing) allocate(into *packedParcel, quantity int64, matches func(connector.Line) bool) int64 {
 	for i, line := range p.lines {
-		if share := min(quantity, p.left[i]); share > 0 && matches(line) {
-			into.holds[i], p.left[i], quantity = into.holds[i]+share, p.left[i]-share, quantity-share
+		if share := min(quantity, p.unpacked[i]); share > 0 && matches(line) {
+			into.quantities[i] += share
+			p.unpacked[i] -= share
+			quantity -= share
 		}
 	}
 	return quantity
 }
 
-// bought tells a gift from the same article, paid for.
+// bought reports whether the message has the SKU in a line that is not a gift.
 func (m *Message) bought(sku string) bool {
 	return slices.ContainsFunc(m.Parcels, func(parcel Parcel) bool {
 		return slices.ContainsFunc(parcel.Lines, func(line ParcelLine) bool { return line.SKU == sku && !line.Gift })

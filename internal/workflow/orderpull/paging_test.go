@@ -37,7 +37,8 @@ func (w *world) betweenPages(times int, change func(shoptest.Request)) {
 	w.shop.SetHook(func(request shoptest.Request) shoptest.Fault {
 		mu.Lock()
 		defer mu.Unlock()
-		if (request.Kind == shoptest.ListCreated || request.Kind == shoptest.ListModified) && request.Size > 1 && times > 0 {
+		isList := request.Kind == shoptest.ListCreated || request.Kind == shoptest.ListModified
+		if isList && request.Size > 1 && times > 0 {
 			times--
 			change(request)
 		}
@@ -116,7 +117,8 @@ func TestDeletionsDuringAFullPullHideNoOther(t *testing.T) {
 		w.settle()
 		w.wantAll()
 		for _, parked := range w.tasks(task.Parked) {
-			equal(t, "the cause for an order that was listed and then deleted", parked.LastError().Cause, failure.NotFound)
+			equal(t, "the cause for an order that was listed and then deleted",
+				parked.LastError().Cause, failure.NotFound)
 		}
 	})
 }
@@ -159,7 +161,9 @@ func TestAPageThatKeepsFailingHoldsUpNoOther(t *testing.T) {
 				w.pull()
 				parked := w.parked(1)
 				equal(t, "orders", len(w.pulled()), 20)
-				if last := parked[0].LastError(); last.Cause != failure.Service || !strings.HasPrefix(last.Reason, "page 3: ") || len(w.Alerts()) != 1 {
+				last := parked[0].LastError()
+				if last.Cause != failure.Service || !strings.HasPrefix(last.Reason, "page 3: ") ||
+					len(w.Alerts()) != 1 {
 					t.Errorf("got %+v, and the alerts %v", last, w.Alerts())
 				}
 
@@ -194,7 +198,8 @@ func TestALargeWindowIsSplit(t *testing.T) {
 func TestAListWithNoTotalIsReadToItsEnd(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, woocommerce, 1)
-	w.settings.Connector = jsontext.Value(`{"extends": "woocommerce", "streams": {"orders": {"created": {"result": {"total": null}}}}}`)
+	w.settings.Connector = jsontext.Value(
+		`{"extends": "woocommerce", "streams": {"orders": {"created": {"result": {"total": null}}}}}`)
 	w.place(22, 2)
 	w.save()
 	w.settle()

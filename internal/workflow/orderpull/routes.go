@@ -23,10 +23,10 @@ func (s *Service) API() (*api.API, error) {
 		workflowapi.SaveShopPath: task.WithBody(func(ctx context.Context, c api.Call, shop Shop) (any, error) {
 			return s.SaveShop(ctx, c.Tenant(), c.Caller(), shop)
 		}),
-		workflowapi.TestShopPath:       forTenant(s.Try),
-		workflowapi.BackfillPath:       forTenant(s.Backfill),
-		workflowapi.SubmitShipmentPath: forTenant(s.SubmitShipment),
-		workflowapi.SubmitActionPath:   forTenant(s.SubmitAction),
+		workflowapi.TestShopPath:       task.ForTenant(s.Try),
+		workflowapi.BackfillPath:       task.ForTenant(s.Backfill),
+		workflowapi.SubmitShipmentPath: task.ForTenant(s.SubmitShipment),
+		workflowapi.SubmitActionPath:   task.ForTenant(s.SubmitAction),
 		workflowapi.ShopCountsPath: func(ctx context.Context, c api.Call) (any, error) {
 			return s.Counts(ctx, c.Tenant(), c.Query("shop"))
 		},
@@ -38,10 +38,6 @@ func (s *Service) API() (*api.API, error) {
 		workflowapi.GetShipmentPath:      s.getShipment,
 		workflowapi.GetActionPath:        s.getAction,
 	})
-}
-
-func forTenant[Body, Result any](do func(context.Context, string, Body) (Result, error)) api.Handler {
-	return task.WithBody(func(ctx context.Context, c api.Call, body Body) (any, error) { return do(ctx, c.Tenant(), body) })
 }
 
 func (s *Service) getShop(ctx context.Context, c api.Call) (any, error) {
@@ -65,10 +61,16 @@ func getPreset(_ context.Context, c api.Call) (any, error) {
 	return jsontext.Value(definition), nil
 }
 
-// ofShop reads the row that a shop and one more parameter name.
-func ofShop[T any](ctx context.Context, s *Service, c api.Call, what, parameter string, key func(tenant, shop, id string) rowstore.Key) (value T, _ error) {
+// getShopRow reads the row that the query names by a shop and one more parameter.
+// What describes the row, for the error if there is none.
+func (s *Service) getShopRow[T any](
+	ctx context.Context, c api.Call, what, parameter string, key func(tenant, shop, id string) rowstore.Key,
+) (value T, _ error) {
 	shop, id := c.Query("shop"), c.Query(parameter)
-	if err := cmp.Or(inputrules.Name.Check("shop", shop), inputrules.ID.Check(parameter, id)); err != nil {
+	var check validate.Checker
+	check.Add(inputrules.Name.Check("shop", shop))
+	check.Add(inputrules.ID.Check(parameter, id))
+	if err := check.First(); err != nil {
 		return value, err
 	}
 	row, err := rowstore.Get[T](ctx, s.Table, key(c.Tenant(), shop, id))
@@ -86,30 +88,33 @@ func checkType(businessType string) error {
 }
 
 func (s *Service) getOrder(ctx context.Context, c api.Call) (any, error) {
-	businessType := cmp.Or(c.Query("type"), orders)
+	businessType := cmp.Or(c.Query("type"), ordersType)
 	if err := checkType(businessType); err != nil {
 		return nil, err
 	}
-	stored, err := ofShop[storedOrder](ctx, s, c, "record among its "+businessType, "orderId", func(tenant, shop, id string) rowstore.Key {
-		return orderKey(tenant, shop, businessType, id)
-	})
+	key := func(tenant, shop, id string) rowstore.Key { return orderKey(tenant, shop, businessType, id) }
+	stored, err := s.getShopRow[storedOrder](ctx, c, "record among its "+businessType, "orderId", key)
 	return stored.Order, err
 }
 
 func (s *Service) pageOrders(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
 	if _, err := s.findShop(ctx, c.Tenant(), c.Query("shop")); err != nil {
 		return nil, err
-	} else if err := checkType(cmp.Or(c.Query("type"), orders)); err != nil {
+	}
+	if err := checkType(cmp.Or(c.Query("type"), ordersType)); err != nil {
 		return nil, err
 	}
-	listing := rowstore.Listing{Names: []string{orderList(c.Tenant(), c.Query("shop"))}, Keep: rowstore.Labelled(c.Query("type"))}
+	listing := rowstore.Listing{
+		Names: []string{orderList(c.Tenant(), c.Query("shop"))},
+		Keep:  rowstore.Labelled(c.Query("type")),
+	}
 	page, err := rowstore.Newest[storedOrder](ctx, s.Table, listing, paging)
 	return rowstore.Convert(page, func(o *storedOrder) OrderSummary { return o.OrderSummary }), err
 }
 
 func (s *Service) getShipment(ctx context.Context, c api.Call) (any, error) {
-	stored, err := ofShop[storedShipment](ctx, s, c, "shipment", "orderId", shipmentKey)
-	// An action leaves a row too, for the order's lock.
+	stored, err := s.getShopRow[storedShipment](ctx, c, "shipment", "orderId", shipmentKey)
+	// An action also creates the row, to hold the order's lock. That is no shipment.
 	if err == nil && len(stored.Messages)+len(stored.MergedWith) == 0 {
 		err = codegen.ErrNotFound.Errorf("shop %s has no shipment with the orderId %q", stored.Shop, stored.OrderID)
 	}
@@ -117,7 +122,7 @@ func (s *Service) getShipment(ctx context.Context, c api.Call) (any, error) {
 }
 
 func (s *Service) getAction(ctx context.Context, c api.Call) (any, error) {
-	action, err := ofShop[Action](ctx, s, c, "action", "key", actionKey)
+	action, err := s.getShopRow[Action](ctx, c, "action", "key", actionKey)
 	if err != nil {
 		return nil, err
 	}

@@ -23,18 +23,18 @@ const (
 	minute         = strictjson.Duration(time.Minute)
 	longestHistory = 20 * 365 * strictjson.Day
 
-	// Below this rate a lane's workers would wait longer than longestWait.
+	// Below slowestRate, a lane's workers would have to wait longer than longestWait.
 	slowestRate = 0.5
 	fastestRate = 10_000
 )
 
-// settings are a shop's, checked and with every default filled in.
-type settings struct {
+// compiledShop is a shop's settings, checked and with every default filled in.
+type compiledShop struct {
 	Settings
 	connector *connector.Connector
 }
 
-func (s *Service) compile(given Settings) (*settings, error) {
+func (s *Service) compile(given Settings) (*compiledShop, error) {
 	var check validate.Checker
 	check.Add(inputrules.Name.Check("shop", given.Shop))
 	check.Add(inputrules.Remark.Optional("name", given.Name))
@@ -43,38 +43,41 @@ func (s *Service) compile(given Settings) (*settings, error) {
 	if err := check.First(); err != nil {
 		return nil, err
 	}
-	c, err := parseConnector(given.Connector)
+	parsed, err := parseConnector(given.Connector)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.CheckShop(given.BaseURL, given.Params, s.sender.Local); err != nil {
+	if err := parsed.CheckShop(given.BaseURL, given.Params, s.sender.Local); err != nil {
 		return nil, validate.Errorf("%v", err)
 	}
-	given.CallsPerSecond = cmp.Or(given.CallsPerSecond, max(c.CallsPerSecond(), slowestRate))
+	given.CallsPerSecond = cmp.Or(given.CallsPerSecond, max(parsed.CallsPerSecond(), slowestRate))
 	if rate := given.CallsPerSecond; rate < slowestRate || rate > fastestRate {
 		return nil, validate.Errorf("callsPerSecond must be from %v to %v", slowestRate, fastestRate)
 	}
 	given.Streams = maps.Clone(given.Streams)
 	for _, name := range slices.Sorted(maps.Keys(given.Streams)) {
-		offered, found := c.Stream(name)
+		offered, found := parsed.Stream(name)
 		if !found {
 			return nil, validate.Errorf("streams has %.48q, which the connector does not offer", name)
 		}
-		if given.Streams[name], err = given.Streams[name].completed(offered); err != nil {
+		given.Streams[name], err = given.Streams[name].withDefaults(offered)
+		if err != nil {
 			return nil, validate.Within("streams."+name, err)
 		}
 	}
 	if given.Shipping != nil {
-		given.Shipping, err = given.Shipping.completed(c)
+		given.Shipping, err = given.Shipping.withDefaults(parsed)
 	}
-	return &settings{given, c}, validate.Within("shipping", err)
+	return &compiledShop{given, parsed}, validate.Within("shipping", err)
 }
 
+// parseConnector takes a preset's name as a JSON string, or a whole definition.
 func parseConnector(definition []byte) (*connector.Connector, error) {
 	var name string
 	if len(definition) == 0 || json.Unmarshal(definition, &name) == nil {
 		var found bool
-		if definition, found = connector.Preset(name); !found {
+		definition, found = connector.Preset(name)
+		if !found {
 			return nil, validate.Errorf("connector must be one of %q, or a definition", connector.Presets())
 		}
 	}
@@ -85,9 +88,9 @@ func parseConnector(definition []byte) (*connector.Connector, error) {
 	return parsed, nil
 }
 
-// completed returns the stream with its defaults filled in, and checks it
+// withDefaults returns the stream with its defaults filled in, and checks it
 // against what the connector offers.
-func (s Stream) completed(offered connector.Stream) (Stream, error) {
+func (s Stream) withDefaults(offered connector.Stream) (Stream, error) {
 	history := cmp.Or(strictjson.Duration(offered.History), longestHistory)
 	s.Every = cmp.Or(s.Every, new(5*minute))
 	s.Delay = cmp.Or(s.Delay, new(minute))
@@ -122,22 +125,26 @@ func (s Stream) completed(offered connector.Stream) (Stream, error) {
 	return s, check.First()
 }
 
-// checkReferences finds now what would otherwise park every task.
-func (s *Service) checkReferences(ctx context.Context, tenant string, shop *settings) error {
+// checkReferences checks the rules, plans and secrets that a shop names. A mistake
+// in one would otherwise show only later, by parking every task.
+func (s *Service) checkReferences(ctx context.Context, tenant string, shop *compiledShop) error {
 	for _, name := range slices.Sorted(maps.Keys(shop.Streams)) {
 		stream, place := shop.Streams[name], "streams."+name
 		err := s.generator.CheckRule(ctx, tenant, stream.RuleCode, stream.BizParams)
 		if err == nil {
-			err = s.generator.Check(ctx, tenant, codegen.Request{RuleCode: stream.RuleCode, BizParams: stream.BizParams})
+			request := codegen.Request{RuleCode: stream.RuleCode, BizParams: stream.BizParams}
+			err = s.generator.Check(ctx, tenant, request)
 		}
 		if err != nil {
 			return failure.Of(err).Within(place + ".ruleCode")
 		}
 		if stream.Billing == nil {
 			continue
-		} else if s.billing == nil {
+		}
+		if s.billing == nil {
 			return validate.Errorf("%s.billing is set, but the billing workflow is off", place)
-		} else if err := s.billing.CheckType(ctx, tenant, stream.Billing.OrderType); err != nil {
+		}
+		if err := s.billing.CheckType(ctx, tenant, stream.Billing.OrderType); err != nil {
 			return validate.Within(place+".billing", err)
 		}
 	}
@@ -151,8 +158,8 @@ func snapshotKey(tenant, shop, snapshot string) rowstore.Key {
 	return rowstore.Alone("snapshot", tenant, shop, snapshot)
 }
 
-// snapshot returns settings as they once stood. They never change, so they are cached.
-func (s *Service) snapshot(ctx context.Context, tenant, shop, name string) (*settings, error) {
+// snapshot returns a stored copy of a shop's settings. A copy never changes, so it is cached.
+func (s *Service) snapshot(ctx context.Context, tenant, shop, name string) (*compiledShop, error) {
 	cacheKey := [2]string{tenant, shop + "#" + name}
 	if known, found := s.snapshots.Get(cacheKey); found {
 		return known, nil
@@ -160,7 +167,8 @@ func (s *Service) snapshot(ctx context.Context, tenant, shop, name string) (*set
 	row, err := rowstore.Get[Settings](ctx, s.Table, snapshotKey(tenant, shop, name))
 	if err != nil {
 		return nil, err
-	} else if !row.Exists() {
+	}
+	if !row.Exists() {
 		return nil, fmt.Errorf("snapshot %s of shop %s is missing", name, shop)
 	}
 	compiled, err := s.compile(row.Value)
@@ -171,8 +179,8 @@ func (s *Service) snapshot(ctx context.Context, tenant, shop, name string) (*set
 	return compiled, nil
 }
 
-// current returns a shop with its present settings.
-func (s *Service) current(ctx context.Context, tenant, name string) (job, *settings, error) {
+// currentSettings returns a shop's present settings, and a job that refers to them.
+func (s *Service) currentSettings(ctx context.Context, tenant, name string) (job, *compiledShop, error) {
 	shop, err := s.findShop(ctx, tenant, name)
 	if err != nil {
 		return job{}, nil, err

@@ -33,12 +33,14 @@ func TestASendThatFailsIsMadeOnce(t *testing.T) {
 			t.Run(name+" "+platformName, func(t *testing.T) {
 				w := newShipper(t, start, orderpull.OrderLevel, orderpull.Immediately)
 				id := w.sell("TEA*1")
-				w.strike(shoptest.Ship, 1, test.fault)
+				w.failFirst(shoptest.Ship, 1, test.fault)
 				w.ship(message(id, "A", "T1"))
 				w.wantShipped(id, "T1")
-				equal(t, "sends and readings", []int{w.shop.Calls(shoptest.Ship), w.shop.Calls(shoptest.Tracking)}, []int{test.sends, test.reads})
+				calls := []int{w.shop.Calls(shoptest.Ship), w.shop.Calls(shoptest.Tracking)}
+				equal(t, "sends and readings", calls, []int{test.sends, test.reads})
 				send := w.shipment(id).Sends[0]
-				equal(t, "the record", []any{send.State, send.Attempts[len(send.Attempts)-1].Outcome}, []any{orderpull.Sent, test.lastOutcome})
+				last := send.Attempts[len(send.Attempts)-1]
+				equal(t, "the record", []any{send.State, last.Outcome}, []any{orderpull.Sent, test.lastOutcome})
 			})
 		}
 	}
@@ -47,14 +49,16 @@ func TestASendThatFailsIsMadeOnce(t *testing.T) {
 func TestSendsThatShareATrackingNumberAreToldApart(t *testing.T) {
 	t.Parallel()
 	for _, faults := range [][2]shoptest.Fault{
-		{shoptest.DropReply, shoptest.DropRequest}, {shoptest.DropRequest, shoptest.DropReply}, {shoptest.NoFault, shoptest.DropRequest},
+		{shoptest.DropReply, shoptest.DropRequest},
+		{shoptest.DropRequest, shoptest.DropReply},
+		{shoptest.NoFault, shoptest.DropRequest},
 	} {
 		w := newShipper(t, taobao, orderpull.ItemLevel, orderpull.Immediately)
 		// The second message's send comes before the first one's retry.
 		w.Host.FirstRetry = time.Hour
 		id := w.sell("TEA*1 RICE*1")
 		for i, m := range []orderpull.Message{message(id, "A", "T1 TEA*1"), message(id, "B", "T1 RICE*1")} {
-			w.strike(shoptest.Ship, 1, faults[i])
+			w.failFirst(shoptest.Ship, 1, faults[i])
 			w.submit(m)
 			w.runDue()
 			w.Pass(2 * time.Minute)
@@ -75,7 +79,7 @@ func TestAShipmentSurvivesAKillAtAnyMoment(t *testing.T) {
 		w := newShipper(t, taobao, orderpull.QuantityLevel, orderpull.Immediately)
 		id := w.sell("TEA*2")
 		m, killed := message(id, "A", "T1 TEA*1", "T2 TEA*1"), w.killAt(moment)
-		if _, err := try[orderpull.Queued](w, workflowapi.SubmitShipmentPath, m); err != nil {
+		if _, err := w.try[orderpull.Queued](workflowapi.SubmitShipmentPath, m); err != nil {
 			equal(t, "the sender's error is the kill", killed(), true)
 			w.submit(m)
 		}
@@ -95,8 +99,8 @@ func TestAnOrderHasOneCallAtATime(t *testing.T) {
 	var second error
 	w.shop.SetHook(func(request shoptest.Request) shoptest.Fault {
 		if request.Kind == shoptest.Ship && w.shop.Calls(shoptest.Ship) == 1 {
-			_, messageErr := try[orderpull.Queued](w, workflowapi.SubmitShipmentPath, message(id, "B", "T2 RICE*1"))
-			_, actionErr := try[orderpull.ActionStatus](w, workflowapi.SubmitActionPath, changeOf(id, "T1", "T1"))
+			_, messageErr := w.try[orderpull.Queued](workflowapi.SubmitShipmentPath, message(id, "B", "T2 RICE*1"))
+			_, actionErr := w.try[orderpull.ActionStatus](workflowapi.SubmitActionPath, changeOf(id, "T1", "T1"))
 			second = errors.Join(messageErr, actionErr, w.functions[1].Tick(t.Context(), task.New))
 			equal(t, "calls meanwhile", w.shop.Calls(shoptest.Ship, shoptest.Tracking, shoptest.ChangeTracking), 1)
 		}
@@ -114,7 +118,7 @@ func TestAnOrderStaysLockedWhileALostRequestMayLand(t *testing.T) {
 	w := newShipper(t, taobao, orderpull.OrderLevel, orderpull.Immediately)
 	w.Host.FirstRetry = time.Second
 	id := w.sell("TEA*1")
-	w.strike(shoptest.Ship, 1, shoptest.DropRequest)
+	w.failFirst(shoptest.Ship, 1, shoptest.DropRequest)
 	w.submit(message(id, "A", "T1"))
 	for range 3 {
 		w.runDue()

@@ -27,7 +27,7 @@ type Shipment struct {
 // Received is a message, and what became of it.
 type Received struct {
 	Message
-	// Planned is false while the message is held.
+	// Planned means that the message has been turned into sends. Until then it is held.
 	Planned bool `json:"planned"`
 	// Withdrawn means that its task was closed while it was held.
 	Withdrawn   bool            `json:"withdrawn,omitzero"`
@@ -36,7 +36,8 @@ type Received struct {
 	ReceiveTime rowstore.Millis `json:"receiveTime"`
 }
 
-// Suppressed is a parcel, or with a SKU one of its lines, that the platform is not told of.
+// Suppressed is a parcel that is not reported to the platform. If SKU is set, it is
+// only that line of the parcel.
 type Suppressed struct {
 	TrackingNo string `json:"trackingNo"`
 	SKU        string `json:"sku,omitzero"`
@@ -57,7 +58,7 @@ const (
 	Abandoned SendState = "abandoned"
 )
 
-// Send is one parcel as the platform is told of it.
+// Send is one call that reports a parcel to the platform.
 type Send struct {
 	InternalOrder string           `json:"internalOrder"`
 	Level         string           `json:"level"`
@@ -71,16 +72,17 @@ type Send struct {
 	Attempts   []Attempt `json:"attempts"`
 	// TaskID is the only task that sends it.
 	TaskID string `json:"taskId"`
-	// MessageTaskID names its message, and Parcel is its place there, from 0.
+	// MessageTaskID identifies the send's message. Parcel is its index in that message.
 	MessageTaskID string `json:"messageTaskId"`
 	Parcel        int    `json:"parcel"`
 }
 
-func (s *Send) note(at rowstore.Millis, outcome string) {
-	s.Attempts = append(s.Attempts[max(len(s.Attempts)-keptAttempts+1, 0):], Attempt{at, outcome})
+func (s *Send) addAttempt(at rowstore.Millis, outcome string) {
+	s.Attempts = append(s.Attempts, Attempt{at, outcome})
+	s.Attempts = s.Attempts[max(len(s.Attempts)-keptAttempts, 0):]
 }
 
-// Attempt is one call, or one reading back.
+// Attempt is one call to the platform, or one check of whether a call took effect.
 type Attempt struct {
 	Time    rowstore.Millis `json:"time"`
 	Outcome string          `json:"outcome"`
@@ -90,8 +92,9 @@ type storedShipment struct {
 	Shipment
 	Tenant string `json:"tenant"`
 	Lock   lock   `json:"lock,omitzero"`
-	// Parted lists the orders that a corrected message no longer names, until they are woken.
-	Parted []string `json:"parted,omitzero"`
+	// Unmerged lists the orders that a corrected message no longer names. They may be
+	// waiting for this order, so each stays listed until it has been given a task.
+	Unmerged []string `json:"parted,omitzero"`
 }
 
 func shipmentKey(tenant, shop, orderID string) rowstore.Key {
@@ -102,7 +105,7 @@ func heldList(tenant, shop string) string { return "held#" + tenant + "#" + shop
 
 // Place implements [rowstore.Placed].
 func (s *storedShipment) Place() rowstore.Place {
-	if !s.holds() {
+	if !s.hasHeldMessage() {
 		return rowstore.Place{}
 	}
 	return rowstore.Place{List: heldList(s.Tenant, s.Shop), Created: s.Messages[0].ReceiveTime}
@@ -110,51 +113,71 @@ func (s *storedShipment) Place() rowstore.Place {
 
 func (m *Received) held() bool { return !m.Planned && !m.Withdrawn }
 
-func (s *Shipment) holds() bool {
+func (s *Shipment) hasHeldMessage() bool {
 	return slices.ContainsFunc(s.Messages, func(m Received) bool { return m.held() })
 }
 
 // SubmitShipment stores a message and queues its task. It is safe to repeat. A
 // message can be corrected while it is held, or once its sends are abandoned.
-func (s *Service) SubmitShipment(ctx context.Context, tenant string, m Message) (Queued, error) {
-	if err := m.check(); err != nil {
+func (s *Service) SubmitShipment(ctx context.Context, tenant string, message Message) (Queued, error) {
+	if err := message.check(); err != nil {
 		return Queued{}, err
 	}
-	j, shop, err := s.current(ctx, tenant, m.Shop)
+	job, shop, err := s.currentSettings(ctx, tenant, message.Shop)
 	if err != nil {
 		return Queued{}, err
-	} else if shop.Shipping == nil {
-		return Queued{}, validate.Errorf("shop %s has no shipping settings; add them to it first", m.Shop)
 	}
-	j.OrderID = m.OrderID
-	spec := j.spec(tenant, shipKind)
-	if err := s.link(ctx, tenant, m); err != nil {
+	if shop.Shipping == nil {
+		return Queued{}, validate.Errorf("shop %s has no shipping settings; add them to it first", message.Shop)
+	}
+	if err := s.linkMerged(ctx, tenant, message); err != nil {
 		return Queued{}, err
 	}
 
-	row := rowstore.New[storedShipment](s.Table, shipmentKey(tenant, m.Shop, m.OrderID))
+	job.OrderID = message.OrderID
+	spec := job.spec(tenant, shipKind)
+	row := rowstore.New[storedShipment](s.Table, shipmentKey(tenant, message.Shop, message.OrderID))
 	err = row.Update(ctx, func(stored *storedShipment) (bool, error) {
-		at := slices.IndexFunc(stored.Messages, func(known Received) bool { return known.InternalOrder == m.InternalOrder })
-		var replaces string
+		var replacedTaskID string
+		at := slices.IndexFunc(stored.Messages, func(known Received) bool {
+			return known.InternalOrder == message.InternalOrder
+		})
 		if at >= 0 {
-			known := &stored.Messages[at]
-			if spec.ID = known.TaskID; digest(known.Message) == digest(m) {
+			known := stored.Messages[at]
+			if digest(known.Message) == digest(message) {
+				// This is a repeat, but the first request may have died before it added the task.
+				spec.ID = known.TaskID
 				return false, nil
-			} else if known.Planned && !stored.abandoned(known) {
-				return false, codegen.ErrKeyReused.Errorf(
-					"internal order %q has told of this order before, with other contents; to change a tracking number, use the action %s", m.InternalOrder, changeTracking)
 			}
-			replaces = known.TaskID
-			stored.Parted = append(stored.Parted, slices.DeleteFunc(known.MergedWith, func(id string) bool { return slices.Contains(m.MergedWith, id) })...)
-			stored.Messages = slices.Delete(stored.Messages, at, at+1)
+			if err := stored.removeCorrected(at, message); err != nil {
+				return false, err
+			}
+			replacedTaskID = known.TaskID
 		}
-		spec = j.spec(tenant, shipKind, digest(m, replaces), m.OrderID)
-		stored.Tenant, stored.Shop, stored.OrderID = tenant, m.Shop, m.OrderID
-		stored.Messages = append(stored.Messages, Received{Message: m, TaskID: spec.ID, ReceiveTime: s.Time()})
+		spec = job.spec(tenant, shipKind, digest(message, replacedTaskID), message.OrderID)
+		stored.Tenant, stored.Shop, stored.OrderID = tenant, message.Shop, message.OrderID
+		stored.Messages = append(stored.Messages, Received{Message: message, TaskID: spec.ID, ReceiveTime: s.Time()})
 		return true, nil
 	})
 	if err == nil {
 		_, err = s.Tasks.Add(ctx, spec)
 	}
 	return Queued{[]string{spec.ID}}, err
+}
+
+// removeCorrected removes the message at an index, to make way for its correction.
+// It refuses if the message has sends that were not abandoned.
+func (s *storedShipment) removeCorrected(at int, correction Message) error {
+	old := &s.Messages[at]
+	if old.Planned && !s.abandoned(old) {
+		return codegen.ErrKeyReused.Errorf("internal order %q has told of this order before, with other contents; "+
+			"to change a tracking number, use the action %s", correction.InternalOrder, changeTracking)
+	}
+	for _, id := range old.MergedWith {
+		if !slices.Contains(correction.MergedWith, id) {
+			s.Unmerged = append(s.Unmerged, id)
+		}
+	}
+	s.Messages = slices.Delete(s.Messages, at, at+1)
+	return nil
 }

@@ -58,7 +58,7 @@ func message(orderID, internalOrder string, parcels ...string) orderpull.Message
 func (w *world) submit(messages ...orderpull.Message) {
 	w.t.Helper()
 	for _, m := range messages {
-		ask[orderpull.Queued](w, workflowapi.SubmitShipmentPath, m)
+		w.ask[orderpull.Queued](workflowapi.SubmitShipmentPath, m)
 	}
 }
 
@@ -70,7 +70,7 @@ func (w *world) ship(messages ...orderpull.Message) {
 
 func (w *world) shipment(orderID string) orderpull.Shipment {
 	w.t.Helper()
-	return ask[orderpull.Shipment](w, w.about(workflowapi.GetShipmentPath)+"&orderId="+orderID, nil)
+	return w.ask[orderpull.Shipment](w.forShop(workflowapi.GetShipmentPath)+"&orderId="+orderID, nil)
 }
 
 // wantShipped compares what the platform has for an order, written as for [parcel]. A + marks
@@ -110,7 +110,9 @@ func TestLevelsAndNotifyModes(t *testing.T) {
 	} {
 		// How many of those have been made after the first message, and after the second.
 		for notify, made := range map[string][2]int{
-			orderpull.Immediately: {1, len(sends)}, orderpull.WhenComplete: {0, len(sends)}, orderpull.WhenMergedComplete: {0, 0},
+			orderpull.Immediately:        {1, len(sends)},
+			orderpull.WhenComplete:       {0, len(sends)},
+			orderpull.WhenMergedComplete: {0, 0},
 		} {
 			t.Run(level+" "+notify, func(t *testing.T) {
 				w := newShipper(t, taobao, level, notify)
@@ -136,21 +138,51 @@ func TestWhatIsSuppressed(t *testing.T) {
 		// Each parcel comes in a message of its own. One called P goes by the excluded carrier.
 		parcels, sent, suppressed []string
 	}{
-		"a gift":                  {"TEA*1", []string{"T1 TEA*1 CUP*1:gift"}, []string{"T1"}, []string{"T1 CUP gift"}},
-		"a parcel of gifts":       {"TEA*1", []string{"T1 CUP*1:gift", "T2 TEA*1"}, []string{"T2"}, []string{"T1 CUP gift"}},
-		"a gift on the order":     {"TEA*1 CUP*1", []string{"T1 TEA*1 CUP*1:gift"}, []string{"T1"}, nil},
-		"a gift of what was sold": {"TEA*2", []string{"T1 TEA*1 TEA*1:gift", "T2 TEA*1"}, []string{"T1 TEA*1+", "T2 TEA*1"}, []string{"T1 TEA gift"}},
-		"the same, on the order":  {"TEA*1 TEA*1", []string{"T1 TEA*1 TEA*1:gift"}, []string{"T1"}, nil},
+		"a gift": {"TEA*1", []string{"T1 TEA*1 CUP*1:gift"}, []string{"T1"}, []string{"T1 CUP gift"}},
+		"a parcel of gifts": {
+			"TEA*1",
+			[]string{"T1 CUP*1:gift", "T2 TEA*1"},
+			[]string{"T2"},
+			[]string{"T1 CUP gift"},
+		},
+		"a gift on the order": {"TEA*1 CUP*1", []string{"T1 TEA*1 CUP*1:gift"}, []string{"T1"}, nil},
+		"a gift of what was sold": {
+			"TEA*2",
+			[]string{"T1 TEA*1 TEA*1:gift", "T2 TEA*1"},
+			[]string{"T1 TEA*1+", "T2 TEA*1"},
+			[]string{"T1 TEA gift"},
+		},
+		"the same, on the order": {"TEA*1 TEA*1", []string{"T1 TEA*1 TEA*1:gift"}, []string{"T1"}, nil},
 		"a bundle's parts": {
 			"SET*1 TEA*1",
 			[]string{"T1 CUP*2:part-of-SET LID*2:part-of-SET", "T2 TEA*1"},
 			[]string{"T1 SET*1", "T2 TEA*1"},
 			[]string{"T1 CUP bundle part", "T1 LID bundle part"},
 		},
-		"a part on the order":    {"CUP*1", []string{"T1 CUP*1:part-of-SET LID*1:part-of-SET"}, []string{"T1"}, []string{"T1 LID bundle part"}},
-		"an excluded carrier":    {"TEA*1 RICE*1", []string{"P TEA*1", "T2 RICE*1"}, []string{"T2 RICE*1"}, []string{"P  excluded carrier"}},
-		"a repeated parcel":      {"TEA*2", []string{"T1 TEA*1", "T1 TEA*1", "T2"}, []string{"T1 TEA*1+", "T2 TEA*1"}, []string{"T1  repeat"}},
-		"more than was ordered":  {"TEA*1", []string{"T1 TEA*1", "T2 TEA*1"}, []string{"T1"}, []string{"T2 TEA repeat"}},
+		"a part on the order": {
+			"CUP*1",
+			[]string{"T1 CUP*1:part-of-SET LID*1:part-of-SET"},
+			[]string{"T1"},
+			[]string{"T1 LID bundle part"},
+		},
+		"an excluded carrier": {
+			"TEA*1 RICE*1",
+			[]string{"P TEA*1", "T2 RICE*1"},
+			[]string{"T2 RICE*1"},
+			[]string{"P  excluded carrier"},
+		},
+		"a repeated parcel": {
+			"TEA*2",
+			[]string{"T1 TEA*1", "T1 TEA*1", "T2"},
+			[]string{"T1 TEA*1+", "T2 TEA*1"},
+			[]string{"T1  repeat"},
+		},
+		"more than was ordered": {
+			"TEA*1",
+			[]string{"T1 TEA*1", "T2 TEA*1"},
+			[]string{"T1"},
+			[]string{"T2 TEA repeat"},
+		},
 		"an order that is short": {"TEA*2", []string{"T1 TEA*1"}, nil, nil},
 	} {
 		t.Run(name, func(t *testing.T) {

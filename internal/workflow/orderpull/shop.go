@@ -12,14 +12,14 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// orders is the business type that is shipped.
-const orders = "orders"
+// ordersType is the default business type, and the only one that is shipped.
+const ordersType = "orders"
 
 // Settings say how one shop is pulled. They hold no credential.
 type Settings struct {
 	Shop string `json:"shop"`
 	Name string `json:"name,omitzero"`
-	// Paused stops new windows. The cursors wait, so nothing is missed.
+	// Paused stops new windows. The cursors stay where they are, so nothing is missed.
 	Paused bool `json:"paused,omitzero"`
 	// Connector is the name of a preset, or a definition.
 	Connector jsontext.Value `json:"connector"`
@@ -42,7 +42,8 @@ type Stream struct {
 	BizParams codegen.Params `json:"bizParams,omitzero"`
 
 	Every *strictjson.Duration `json:"every,omitzero"`
-	// Delay keeps a window's end behind the present, where lists are still settling.
+	// Delay keeps a window's end behind the present, since a platform's newest
+	// records may not be in its lists yet.
 	Delay *strictjson.Duration `json:"delay,omitzero"`
 	// Overlap is how far a window reaches back into the one before.
 	Overlap       *strictjson.Duration `json:"overlap,omitzero"`
@@ -50,14 +51,14 @@ type Stream struct {
 	// History is how far back the first pull goes.
 	History  *strictjson.Duration `json:"history,omitzero"`
 	PageSize int                  `json:"pageSize,omitzero"`
-	// Details has each record fetched by itself.
+	// Details fetches each record separately, instead of taking it from the list.
 	Details *bool `json:"details,omitzero"`
 
 	Sweep   *Sweep `json:"sweep,omitzero"`
 	Billing *Feed  `json:"billing,omitzero"`
 }
 
-// Sweep lists a recent span again now and then, for records that a platform showed late.
+// Sweep lists a recent span again at intervals, to find records that the platform showed late.
 type Sweep struct {
 	Every    strictjson.Duration `json:"every"`
 	LookBack strictjson.Duration `json:"lookBack"`
@@ -66,7 +67,8 @@ type Sweep struct {
 // Feed says which records go to billing.
 type Feed struct {
 	OrderType string `json:"orderType"`
-	// Statuses is required, since an order is billed only once: not while it is unpaid.
+	// Statuses lists those in which a record is billed. It is required, since an
+	// order is billed only once, and that must not happen while it is unpaid.
 	Statuses []string `json:"statuses"`
 	// CreatedFrom leaves out older records, which another system may have billed.
 	CreatedFrom rowstore.Millis `json:"createdFrom,omitzero"`
@@ -130,7 +132,8 @@ func (s *Service) SaveShop(ctx context.Context, tenant, by string, shop Shop) (S
 			return false, err
 		}
 		stored.Tenant, stored.Settings, stored.Snapshot = tenant, compiled.Settings, snapshot
-		stored.Version, stored.Updater, stored.UpdateTime = stored.Version+1, by, s.Time()
+		stored.Updater, stored.UpdateTime = by, s.Time()
+		stored.Version++
 		return true, nil
 	})
 	return row.Value.Shop, err

@@ -24,14 +24,17 @@ const (
 	keyBytes    = 32
 )
 
-// tokenStore keeps refreshed tokens for all workers. Their row is named and
-// sealed by keys derived from the credentials that they descend from: the table
-// alone reveals none, and a shop that is authorized again starts afresh.
+// tokenStore shares refreshed tokens among all workers. The row's name and its encryption
+// key are both derived from the shop's credentials. So the table alone reveals no token,
+// and a shop that gets new credentials starts with a new row.
 type tokenStore struct {
 	*Service
 	key  rowstore.Key
-	seal cipher.AEAD
+	aead cipher.AEAD
 }
+
+// refreshFunc exchanges the current tokens for new ones.
+type refreshFunc = func(context.Context, map[string]string) (map[string]string, error)
 
 type tokenRow struct {
 	Sealed []byte `json:"sealed"`
@@ -48,11 +51,12 @@ func (s *Service) tokenStore(tenant string, origin []byte) (*tokenStore, error) 
 	if err != nil {
 		return nil, err
 	}
-	seal, err := cipher.NewGCMWithRandomNonce(block)
-	return &tokenStore{s, rowstore.Alone("tokens", tenant, hex.EncodeToString(derived[keyBytes:])), seal}, err
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return &tokenStore{s, rowstore.Alone("tokens", tenant, hex.EncodeToString(derived[keyBytes:])), aead}, err
 }
 
-// Current may be stale, which costs one refused call before Renew mends it.
+// Current may return stale tokens from the cache. That costs one refused call, after
+// which Renew finds the new ones.
 func (t *tokenStore) Current(ctx context.Context) (map[string]string, error) {
 	if known, found := t.tokens.Get(t.key.Partition); found {
 		return known, nil
@@ -61,22 +65,29 @@ func (t *tokenStore) Current(ctx context.Context) (map[string]string, error) {
 	return current, err
 }
 
-func (t *tokenStore) read(ctx context.Context) (row *rowstore.Row[tokenRow], tokens map[string]string, err error) {
-	if row, err = rowstore.Get[tokenRow](ctx, t.Table, t.key); err == nil && len(row.Value.Sealed) > 0 {
-		var plain []byte
-		if plain, err = t.seal.Open(nil, nil, row.Value.Sealed, nil); err == nil {
-			err = json.Unmarshal(plain, &tokens)
+// read returns the row and its decrypted tokens, and caches the tokens.
+func (t *tokenStore) read(ctx context.Context) (*rowstore.Row[tokenRow], map[string]string, error) {
+	row, err := rowstore.Get[tokenRow](ctx, t.Table, t.key)
+	if err != nil {
+		return nil, nil, err
+	}
+	var tokens map[string]string
+	if len(row.Value.Sealed) > 0 {
+		plain, err := t.aead.Open(nil, nil, row.Value.Sealed, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := json.Unmarshal(plain, &tokens); err != nil {
+			return nil, nil, err
 		}
 	}
-	if err == nil {
-		t.tokens.Add(t.key.Partition, tokens)
-	}
-	return row, tokens, err
+	t.tokens.Add(t.key.Partition, tokens)
+	return row, tokens, nil
 }
 
-// Renew implements connector.Tokens.
-func (t *tokenStore) Renew(ctx context.Context, stale map[string]string,
-	refresh func(context.Context, map[string]string) (map[string]string, error),
+// Renew implements [connector.Tokens]. Only one worker refreshes; the others wait for its result.
+func (t *tokenStore) Renew(
+	ctx context.Context, stale map[string]string, refresh refreshFunc,
 ) (map[string]string, error) {
 	for range renewalTime / pollPause {
 		row, current, err := t.read(ctx)
@@ -90,19 +101,21 @@ func (t *tokenStore) Renew(ctx context.Context, stale map[string]string,
 			continue
 		}
 		row.Value.RenewingUntil = t.Time().Add(renewalTime)
-		if err := row.Save(ctx); err == nil {
-			return t.renew(ctx, row, current, refresh)
-		} else if !errors.Is(err, rowstore.ErrConflict) {
+		err = row.Save(ctx)
+		if err == nil {
+			return t.refreshAndStore(ctx, row, current, refresh)
+		}
+		if !errors.Is(err, rowstore.ErrConflict) {
 			return nil, err
 		}
 	}
 	return nil, failure.Throttled.Errorf(failure.Credentials, "another worker is renewing the shop's token")
 }
 
-func (t *tokenStore) renew(ctx context.Context, row *rowstore.Row[tokenRow], current map[string]string,
-	refresh func(context.Context, map[string]string) (map[string]string, error),
+func (t *tokenStore) refreshAndStore(
+	ctx context.Context, row *rowstore.Row[tokenRow], current map[string]string, refresh refreshFunc,
 ) (map[string]string, error) {
-	// Once a refresh token is spent, its successor must be kept, even if the attempt has run out.
+	// A refresh token works only once, so store the new one even if the attempt times out.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewalTime)
 	defer cancel()
 	renewed, refreshErr := refresh(ctx, current)
@@ -112,19 +125,24 @@ func (t *tokenStore) renew(ctx context.Context, row *rowstore.Row[tokenRow], cur
 		if err != nil {
 			return nil, err
 		}
-		sealed = t.seal.Seal(nil, nil, plain, nil)
+		sealed = t.aead.Seal(nil, nil, plain, nil)
 		t.tokens.Add(t.key.Partition, renewed)
 	}
 	for {
 		err := row.Update(ctx, func(r *tokenRow) (bool, error) {
-			if r.RenewingUntil = 0; sealed != nil {
+			r.RenewingUntil = 0
+			if sealed != nil {
 				r.Sealed = sealed
 			}
 			return true, nil
 		})
 		if refreshErr != nil {
 			return nil, refreshErr
-		} else if err == nil || failure.Of(err).Class == failure.Permanent || t.sleep(ctx, pollPause) != nil {
+		}
+		if err == nil || failure.Of(err).Class == failure.Permanent {
+			return renewed, err
+		}
+		if t.sleep(ctx, pollPause) != nil {
 			return renewed, err
 		}
 	}

@@ -15,7 +15,8 @@ import (
 
 // problemsOf has one process call the shop.
 func (w *world) problemsOf(function *workflowtest.Function) []string {
-	result, err := workflowtest.Ask[orderpull.TrialResult](w.t.Context(), function, w.tenant, workflowapi.TestShopPath, orderpull.Trial{Shop: "main"})
+	result, err := workflowtest.Ask[orderpull.TrialResult](
+		w.t.Context(), function, w.tenant, workflowapi.TestShopPath, orderpull.Trial{Shop: "main"})
 	if err != nil {
 		return []string{err.Error()}
 	}
@@ -77,7 +78,7 @@ func TestASecondProcessWaitsForARefreshUnderWay(t *testing.T) {
 	equal(t, "refreshes", w.shop.Calls(shoptest.Refresh), 1)
 }
 
-func TestAProcessThatMissedATokensWholeLifeRecovers(t *testing.T) {
+func TestAProcessThatMissedATokensWholeLifeCatchesUp(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, taobao, 1)
 	w.deploy()

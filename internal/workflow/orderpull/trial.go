@@ -37,21 +37,21 @@ type TrialResult struct {
 	Problems []string `json:"problems"`
 }
 
-// Try makes the call.
+// Try runs a trial. A failed call is reported in the result's Problems, not as an error.
 func (s *Service) Try(ctx context.Context, tenant string, trial Trial) (result TrialResult, err error) {
-	var shop *settings
+	var shop *compiledShop
 	switch {
 	case (trial.Shop == "") == (trial.Settings == nil):
 		err = validate.Errorf("give either shop or settings")
 	case trial.Settings != nil:
 		shop, err = s.compile(trial.Settings.Settings)
 	default:
-		_, shop, err = s.current(ctx, tenant, trial.Shop)
+		_, shop, err = s.currentSettings(ctx, tenant, trial.Shop)
 	}
 	if err = cmp.Or(err, inputrules.ID.Optional("orderId", trial.OrderID)); err != nil {
 		return result, err
 	}
-	trial.Type = cmp.Or(trial.Type, orders)
+	trial.Type = cmp.Or(trial.Type, ordersType)
 	offered, found := shop.connector.Stream(trial.Type)
 	if !found {
 		return result, validate.Errorf("type is %.48q, which the connector does not offer", trial.Type)
@@ -66,7 +66,8 @@ func (s *Service) Try(ctx context.Context, tenant string, trial Trial) (result T
 	if trial.OrderID == "" && *cmp.Or(shop.Streams[trial.Type].Details, &offered.NeedsDetail) {
 		page.Records = withDetail(ctx, session, trial.Type, page.Records)
 	}
-	if result.Total = page.Total; err != nil {
+	result.Total = page.Total
+	if err != nil {
 		result.Total, result.Problems = -1, []string{failure.Of(err).Reason}
 	}
 	for _, record := range page.Records {
@@ -79,7 +80,9 @@ func (s *Service) Try(ctx context.Context, tenant string, trial Trial) (result T
 	return result, nil
 }
 
-func (s *Service) tryCall(ctx context.Context, session *connector.Session, offered connector.Stream, trial Trial) (connector.Page, error) {
+func (s *Service) tryCall(
+	ctx context.Context, session *connector.Session, offered connector.Stream, trial Trial,
+) (connector.Page, error) {
 	if trial.OrderID != "" {
 		record, err := session.Detail(ctx, trial.Type, trial.OrderID)
 		if err != nil {
@@ -87,17 +90,23 @@ func (s *Service) tryCall(ctx context.Context, session *connector.Session, offer
 		}
 		return connector.Page{Records: []connector.Record{record}, Total: 1}, nil
 	}
-	const month = 30 * 24 * time.Hour
-	span := min(month, cmp.Or(offered.LongestModified, month), cmp.Or(offered.LongestCreated, month), cmp.Or(offered.History, month))
+	span := 30 * 24 * time.Hour
+	for _, limit := range []time.Duration{offered.LongestModified, offered.LongestCreated, offered.History} {
+		span = min(span, cmp.Or(limit, span))
+	}
 	now := s.Time()
-	w := windowOf(offered, connector.Modified, now.Add(-span), now)
+	latest := windowOf(offered, connector.Modified, now.Add(-span), now)
 	return session.List(ctx, connector.Query{
-		Type: trial.Type, By: w.By, From: w.From.Time(), To: w.To.Time(), Page: 1, Size: min(trialRecords, offered.MaxPageSize), WantTotal: true,
+		Type: trial.Type, By: latest.By, From: latest.From.Time(), To: latest.To.Time(),
+		Page: 1, Size: min(trialRecords, offered.MaxPageSize), WantTotal: true,
 	})
 }
 
-// withDetail fetches the first record. The others may lack what only a detail has, which is no problem.
-func withDetail(ctx context.Context, session *connector.Session, businessType string, listed []connector.Record) []connector.Record {
+// withDetail replaces the first record that has an id by its detail. It drops other records
+// that have an id and a problem, since they may only lack fields that their detail would give.
+func withDetail(
+	ctx context.Context, session *connector.Session, businessType string, listed []connector.Record,
+) []connector.Record {
 	first := slices.IndexFunc(listed, func(record connector.Record) bool { return record.ID != "" })
 	if first < 0 {
 		return listed
@@ -107,5 +116,7 @@ func withDetail(ctx context.Context, session *connector.Session, businessType st
 		detail.Problem = failure.Of(err).Within("the detail of " + listed[first].ID)
 	}
 	listed[first] = detail
-	return slices.DeleteFunc(listed, func(record connector.Record) bool { return record.Problem != nil && record.ID != "" })
+	return slices.DeleteFunc(listed, func(record connector.Record) bool {
+		return record.Problem != nil && record.ID != ""
+	})
 }

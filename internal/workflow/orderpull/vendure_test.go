@@ -32,9 +32,11 @@ func TestRealVendureWhileOrdersAreEdited(t *testing.T) {
 	w := newTenant(t)
 	w.Host.Now = time.Now
 	w.settings = orderpull.Settings{
-		Shop: "main", Connector: jsontext.Value(strconv.Quote(venduretest.Preset)), BaseURL: shop.URL, Credentials: "main", CallsPerSecond: 1000,
+		Shop: "main", Connector: jsontext.Value(strconv.Quote(venduretest.Preset)), BaseURL: shop.URL,
+		Credentials: "main", CallsPerSecond: 1000,
 		Streams: map[string]orderpull.Stream{"orders": {
-			RuleCode: rule, PageSize: 3, History: span(time.Hour), Every: span(time.Second), Delay: span(2 * time.Second), Overlap: span(time.Second),
+			RuleCode: rule, PageSize: 3, History: span(time.Hour),
+			Every: span(time.Second), Delay: span(2 * time.Second), Overlap: span(time.Second),
 		}},
 		Shipping: &orderpull.Shipping{Level: orderpull.QuantityLevel}, Webhook: w.Webhook(w.tenant),
 	}
@@ -54,7 +56,8 @@ func TestRealVendureWhileOrdersAreEdited(t *testing.T) {
 
 	var placed []venduretest.Order
 	for range 12 {
-		order, err := shop.Place(ctx, venduretest.Item{SKU: "TEA", Quantity: 2}, venduretest.Item{SKU: "RICE", Quantity: 1})
+		order, err := shop.Place(ctx,
+			venduretest.Item{SKU: "TEA", Quantity: 2}, venduretest.Item{SKU: "RICE", Quantity: 1})
 		w.must(err)
 		placed = append(placed, order)
 	}
@@ -97,7 +100,7 @@ func TestRealVendureWhileOrdersAreEdited(t *testing.T) {
 	w.submit(message(id, w.order(id).Number, "T1 TEA*1", "T2 TEA*1 RICE*1"))
 	tickUntil(func() bool { return len(w.tasks(task.Pending)) == 0 })
 	// Shipping does not change Vendure's modified time.
-	ask[orderpull.Queued](w, workflowapi.BackfillPath, orderpull.Backfill{Shop: "main", OrderIDs: []string{id}})
+	w.ask[orderpull.Queued](workflowapi.BackfillPath, orderpull.Backfill{Shop: "main", OrderIDs: []string{id}})
 	catchUp()
 
 	there, err := shop.Orders(ctx)
@@ -122,6 +125,8 @@ func TestRealVendureWhileOrdersAreEdited(t *testing.T) {
 		parcels = append(parcels, each.TrackingNo+" "+each.State+" "+strconv.Itoa(len(each.Lines)))
 	}
 	slices.Sort(parcels)
-	equal(t, "the shipped order", []any{shipped.State, w.order(id).Status, parcels}, []any{"Shipped", "shipped", []string{"T1 Shipped 1", "T2 Shipped 2"}})
+	equal(t, "the shipped order",
+		[]any{shipped.State, w.order(id).Status, parcels},
+		[]any{"Shipped", "shipped", []string{"T1 Shipped 1", "T2 Shipped 2"}})
 	wantHidden(t, "the log", w.Log.String(), shop.Credentials()["password"], venduretest.BuyerName)
 }

@@ -1,6 +1,7 @@
 package orderpull_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
@@ -29,7 +30,7 @@ import (
 
 const (
 	rule = "ORD"
-	// period is past the default frequency and delay together.
+	// period is longer than a stream's default interval and delay together.
 	period = 7 * time.Minute
 )
 
@@ -48,7 +49,7 @@ type world struct {
 	tenant   string
 	shop     *shoptest.Shop
 	settings orderpull.Settings
-	// functions are separate processes.
+	// functions stand for separate processes, each with its own caches.
 	functions []*workflowtest.Function
 }
 
@@ -86,7 +87,8 @@ func (w *world) open(name string, start platform, seed uint64) {
 	w.shop = start(shoptest.Options{Now: w.Now, Seed: seed, Zone: zone, ShuffleTies: true})
 	w.t.Cleanup(w.shop.Close)
 	w.settings = orderpull.Settings{
-		Shop: name, Connector: jsontext.Value(strconv.Quote(w.shop.Preset)), BaseURL: w.shop.URL, Params: w.shop.Params(),
+		Shop: name, Connector: jsontext.Value(strconv.Quote(w.shop.Preset)),
+		BaseURL: w.shop.URL, Params: w.shop.Params(),
 		Credentials: name, CallsPerSecond: 10_000,
 		Streams: map[string]orderpull.Stream{"orders": {RuleCode: rule, PageSize: 5, History: span(48 * time.Hour)}},
 	}
@@ -96,7 +98,8 @@ func (w *world) open(name string, start platform, seed uint64) {
 // neighbour is another shop on the same workers.
 func (w *world) neighbour(tenant, name string, start platform) *world {
 	other := *w
-	if other.tenant = tenant; tenant != w.tenant {
+	other.tenant = tenant
+	if tenant != w.tenant {
 		w.must(w.CreateRules(w.t.Context(), tenant, numbered(rule)))
 	}
 	other.open(name, start, 2)
@@ -128,24 +131,24 @@ func (w *world) setCredentials(credentials map[string]string) {
 	w.SetSecret(w.tenant, w.settings.Credentials, string(secret))
 }
 
-func try[T any](w *world, target string, body any) (T, error) {
+func (w *world) try[T any](target string, body any) (T, error) {
 	return workflowtest.Ask[T](w.t.Context(), w.functions[0], w.tenant, target, body)
 }
 
-func ask[T any](w *world, target string, body any) T {
+func (w *world) ask[T any](target string, body any) T {
 	w.t.Helper()
-	data, err := try[T](w, target, body)
+	data, err := w.try[T](target, body)
 	w.must(err)
 	return data
 }
 
 func (w *world) refuses(target string, body any, want codegen.ErrorCode, mentions ...string) {
 	w.t.Helper()
-	_, err := try[jsontext.Value](w, target, body)
+	_, err := w.try[jsontext.Value](target, body)
 	ruletest.WantError(w.t, err, want, mentions...)
 }
 
-func (w *world) about(path string) string { return path + "?shop=" + w.settings.Shop }
+func (w *world) forShop(path string) string { return path + "?shop=" + w.settings.Shop }
 
 // save stores the shop, after any changes to its stream of orders.
 func (w *world) save(changes ...func(*orderpull.Stream)) orderpull.Shop {
@@ -155,13 +158,15 @@ func (w *world) save(changes ...func(*orderpull.Stream)) orderpull.Shop {
 		change(&stream)
 	}
 	w.settings.Streams["orders"] = stream
-	return ask[orderpull.Shop](w, workflowapi.SaveShopPath, w.settings)
+	return w.ask[orderpull.Shop](workflowapi.SaveShopPath, w.settings)
 }
 
-// place adds orders over the last hour or so, ties at a time in one second.
+// place adds orders that were created about an hour ago. Each group of ties orders
+// shares one second.
 func (w *world) place(count, ties int) (ids []string) {
 	for i := range count {
-		ids = append(ids, w.shop.Place(shoptest.Order{Created: w.Now().Add(-time.Hour + time.Duration(i/ties)*time.Second)}).ID)
+		created := w.Now().Add(-time.Hour + time.Duration(i/ties)*time.Second)
+		ids = append(ids, w.shop.Place(shoptest.Order{Created: created}).ID)
 	}
 	return ids
 }
@@ -215,7 +220,8 @@ func (w *world) scan() {
 	w.must(err)
 }
 
-// killAt is the rig's KillAt without the reads, where a death is the same as at the next effect.
+// killAt is like [workflowtest.Rig.KillAt], but does not count reads. A kill at a read
+// has the same effect as one just before the next write or call.
 func (w *world) killAt(n int) (killed func() bool) {
 	var moments atomic.Int64
 	w.Intercept(func(_ context.Context, call workflowtest.Call) error {
@@ -227,17 +233,19 @@ func (w *world) killAt(n int) (killed func() bool) {
 	return func() bool { return moments.Load() >= int64(n) }
 }
 
-// atEveryMoment repeats a story, with its worker killed later each time, until it ends first.
-func atEveryMoment(t *testing.T, story func(t *testing.T, moment int) (killed bool)) {
+// atEveryMoment repeats a scenario, with its worker killed later each time, until the
+// scenario ends before the kill.
+func atEveryMoment(t *testing.T, scenario func(t *testing.T, moment int) (killed bool)) {
 	moment := 1
 	for killed := true; killed && !t.Failed(); moment += scaled(1, 7) {
-		t.Run(strconv.Itoa(moment), func(t *testing.T) { killed = story(t, moment) })
+		t.Run(strconv.Itoa(moment), func(t *testing.T) { killed = scenario(t, moment) })
 	}
 	if moment < 10 {
-		t.Errorf("the story ended at moment %d", moment)
+		t.Errorf("the scenario ended at moment %d", moment)
 	}
 }
 
+// scaled chooses a size by the -short flag.
 func scaled(full, short int) int {
 	if testing.Short() {
 		return short
@@ -245,8 +253,8 @@ func scaled(full, short int) int {
 	return full
 }
 
-// strike gives the first requests that match a fault.
-func (w *world) strike(kind shoptest.Kind, times int64, fault shoptest.Fault) {
+// failFirst makes the shop answer the next few requests of a kind with a fault.
+func (w *world) failFirst(kind shoptest.Kind, times int64, fault shoptest.Fault) {
 	var seen atomic.Int64
 	w.shop.SetHook(func(request shoptest.Request) shoptest.Fault {
 		if request.Kind == kind && seen.Add(1) <= times {
@@ -256,18 +264,19 @@ func (w *world) strike(kind shoptest.Kind, times int64, fault shoptest.Fault) {
 	})
 }
 
-func all[T any](w *world, target string) (list []T) {
+func (w *world) all[T any](target string) (list []T) {
 	w.t.Helper()
 	for cursor := ""; ; {
-		page := ask[rowstore.Page[T]](w, target+"&limit=100&cursor="+cursor, nil)
-		if list, cursor = append(list, page.List...), page.Cursor; cursor == "" {
+		page := w.ask[rowstore.Page[T]](target+"&limit=100&cursor="+cursor, nil)
+		list, cursor = append(list, page.List...), page.Cursor
+		if cursor == "" {
 			return list
 		}
 	}
 }
 
 func (w *world) tasks(state task.State) []task.Task {
-	return all[task.Task](w, workflowapi.OrderPull.PageTasksPath()+"?state="+string(state))
+	return w.all[task.Task](workflowapi.OrderPull.PageTasksPath() + "?state=" + string(state))
 }
 
 func (w *world) parked(want int) []task.Task {
@@ -282,37 +291,38 @@ func (w *world) parked(want int) []task.Task {
 func (w *world) retry(tasks ...task.Task) {
 	w.t.Helper()
 	for _, each := range tasks {
-		ask[task.Task](w, workflowapi.OrderPull.RetryTaskPath(), task.Choice{ID: each.ID})
+		w.ask[task.Task](workflowapi.OrderPull.RetryTaskPath(), task.Choice{ID: each.ID})
 	}
 	w.settle()
 }
 
 func (w *world) pulled() []orderpull.OrderSummary {
-	return all[orderpull.OrderSummary](w, w.about(workflowapi.PagePulledOrdersPath)+"&type=orders")
+	return w.all[orderpull.OrderSummary](w.forShop(workflowapi.PagePulledOrdersPath) + "&type=orders")
 }
 
 func (w *world) order(id string) orderpull.Order {
 	w.t.Helper()
-	return ask[orderpull.Order](w, w.about(workflowapi.GetPulledOrderPath)+"&orderId="+id, nil)
+	return w.ask[orderpull.Order](w.forShop(workflowapi.GetPulledOrderPath)+"&orderId="+id, nil)
 }
 
 func (w *world) cursor() orderpull.Cursor {
-	return ask[orderpull.Shop](w, w.about(workflowapi.GetShopPath), nil).Cursors["orders"]
+	return w.ask[orderpull.Shop](w.forShop(workflowapi.GetShopPath), nil).Cursors["orders"]
 }
 
 func (w *world) counts() orderpull.Counts {
-	return ask[orderpull.Counts](w, w.about(workflowapi.ShopCountsPath), nil)
+	return w.ask[orderpull.Counts](w.forShop(workflowapi.ShopCountsPath), nil)
 }
 
-// wantLatest checks that each of the shop's orders is here as it is there.
+// wantLatest checks that each of the shop's orders has been pulled in its latest version.
 func (w *world) wantLatest() {
 	w.t.Helper()
 	for _, there := range w.shop.Orders() {
-		here, err := try[orderpull.Order](w, w.about(workflowapi.GetPulledOrderPath)+"&orderId="+there.ID, nil)
+		here, err := w.try[orderpull.Order](w.forShop(workflowapi.GetPulledOrderPath)+"&orderId="+there.ID, nil)
 		if err != nil {
 			w.t.Fatalf("order %s is lost: %v", there.ID, err)
 		}
-		if total := gjson.GetBytes(here.Data, "total").Str; here.Modified != rowstore.At(there.Modified) || total != there.Total() || here.Number == "" {
+		total := gjson.GetBytes(here.Data, "total").Str
+		if here.Modified != rowstore.At(there.Modified) || total != there.Total() || here.Number == "" {
 			w.t.Fatalf("got %+v with the total %s, want %+v", here.OrderSummary, total, there)
 		}
 	}
@@ -321,7 +331,7 @@ func (w *world) wantLatest() {
 // wantGapless checks that the rule has issued these orders' numbers, and no others.
 func (w *world) wantGapless(ruleCode string, orders []orderpull.OrderSummary) {
 	w.t.Helper()
-	slices.SortFunc(orders, func(a, b orderpull.OrderSummary) int { return slices.Compare([]byte(a.Number), []byte(b.Number)) })
+	slices.SortFunc(orders, func(a, b orderpull.OrderSummary) int { return cmp.Compare(a.Number, b.Number) })
 	for i, order := range orders {
 		if want := fmt.Sprintf("%s%05d", ruleCode, i+1); order.Number != want {
 			w.t.Fatalf("got %+v, want the number %s", order, want)
@@ -337,7 +347,7 @@ func (w *world) wantGapless(ruleCode string, orders []orderpull.OrderSummary) {
 	}
 }
 
-// wantAll is the workflow's promise.
+// wantAll checks the workflow's promise: every order is up to date, and numbered without gaps.
 func (w *world) wantAll() {
 	w.t.Helper()
 	w.wantLatest()

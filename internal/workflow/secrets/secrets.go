@@ -23,16 +23,19 @@ func (v Vault) FullName(tenant, name string) string {
 	if tenant == "" {
 		return v.Prefix + "/default/" + name
 	}
-	// A secret's name cannot hold a colon, nor a tenant's a plus sign.
+	// Secrets Manager allows no colon. No tenant has a plus sign, so names stay distinct.
 	return v.Prefix + "/tenant/" + strings.ReplaceAll(tenant, ":", "+") + "/" + name
 }
 
-// Read returns a secret without the space or byte order mark that a file adds.
+// Read returns a secret, without the surrounding space or byte order mark that it
+// may have picked up from a file.
 func (v Vault) Read(ctx context.Context, tenant, name string) (string, error) {
 	fullName := v.FullName(tenant, name)
 	value, err := v.Fetch(ctx, fullName)
-	if value = strings.TrimSpace(strings.TrimPrefix(value, "\uFEFF")); err == nil && value == "" {
-		err = failure.Permanent.Errorf(failure.Credentials, "the secret %s does not exist or is empty; create it in Secrets Manager", fullName)
+	value = strings.TrimSpace(strings.TrimPrefix(value, "\uFEFF"))
+	if err == nil && value == "" {
+		err = failure.Permanent.Errorf(failure.Credentials,
+			"the secret %s does not exist or is empty; create it in Secrets Manager", fullName)
 	}
 	return value, err
 }

@@ -12,18 +12,22 @@ import (
 // Invoker calls a workflow's function directly.
 type Invoker func(ctx context.Context, payload []byte) ([]byte, error)
 
-// Drive stands in for one execution of the state machine where there is no
-// Step Functions. It retries no step.
+// Drive does what one execution of the state machine does, where there is no
+// Step Functions. Unlike the state machine, it does not retry a failed step.
 func Drive(ctx context.Context, invoke Invoker, round Round) error {
 	for {
-		if err := invoke.call(ctx, round, &round); err != nil || len(round.Lanes) == 0 {
+		var err error
+		round, err = invoke.call[Round](ctx, round)
+		if err != nil || len(round.Lanes) == 0 {
 			return err
 		}
 		round.Unfinished = make([]bool, len(round.Lanes))
 		var lanes errgroup.Group
 		for i, lane := range round.Lanes {
-			lanes.Go(func() error {
-				return invoke.call(ctx, WorkRequest{workflowapi.WorkAction, round.Queue, lane}, &round.Unfinished[i])
+			request := WorkRequest{Action: workflowapi.WorkAction, Queue: round.Queue, Lane: lane}
+			lanes.Go(func() (err error) {
+				round.Unfinished[i], err = invoke.call[bool](ctx, request)
+				return err
 			})
 		}
 		if err := lanes.Wait(); err != nil {
@@ -32,13 +36,15 @@ func Drive(ctx context.Context, invoke Invoker, round Round) error {
 	}
 }
 
-func (invoke Invoker) call(ctx context.Context, input, output any) error {
+func (invoke Invoker) call[Output any](ctx context.Context, input any) (output Output, _ error) {
 	payload, err := json.Marshal(input)
-	if err == nil {
-		payload, err = invoke(ctx, payload)
-	}
 	if err != nil {
-		return err
+		return output, err
 	}
-	return json.Unmarshal(payload, output)
+	reply, err := invoke(ctx, payload)
+	if err != nil {
+		return output, err
+	}
+	err = json.Unmarshal(reply, &output)
+	return output, err
 }

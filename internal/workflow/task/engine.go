@@ -12,7 +12,7 @@ import (
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 )
 
-// Host is what a workflow runs on.
+// Host holds what a workflow needs from its environment.
 type Host struct {
 	Table rowstore.Table
 	Now   func() time.Time
@@ -24,7 +24,7 @@ type Host struct {
 	IndexLag time.Duration
 	// OnParked is called at least once for each task that is parked.
 	OnParked func(context.Context, Alert)
-	// OnFault is told of an error that is recorded in no task.
+	// OnFault is called with errors that cannot be recorded in a task.
 	OnFault func(context.Context, error)
 }
 
@@ -33,21 +33,22 @@ func (h *Host) Time() rowstore.Millis { return rowstore.At(h.Now()) }
 
 // Kind is one sort of task.
 type Kind struct {
-	// Run does the work. It may be called again after any part of it, and after
-	// all of it. Its error is judged by [failure.Of].
+	// Run does the work. It must be safe to repeat, whether an earlier call stopped
+	// partway or finished. [failure.Of] decides what follows from its error.
 	Run func(context.Context, *Run) error
-	// Stopped, unless it is nil, is called at least once after the task is parked
-	// or closed, and again for as long as it meets an outage.
+	// Stopped is optional. It is called at least once after the task is parked or
+	// closed, and is retried for as long as its failure is temporary.
 	Stopped func(context.Context, *Run) error
 }
 
-// Source is a queue of rows that give rise to tasks when they are due.
+// Source is a queue of rows, such as orders or shops, that produce tasks when
+// they are due.
 type Source struct {
 	Queue string
 	// Delay is how long past its due time a row is left alone.
 	Delay time.Duration
-	// Take adds a row's tasks, and then takes the row out of the queue or makes
-	// it due later. The row may have been taken already.
+	// Take adds a row's tasks, and then removes the row from the queue or makes it
+	// due later. Another scan may have done so already.
 	Take func(context.Context, rowstore.Key) error
 }
 
@@ -59,10 +60,10 @@ type Engine struct {
 	Kinds    map[string]Kind
 	// Retries is how often a task is tried again before it is parked.
 	Retries int
-	// KeepDays is how long a task's row outlives its success. 0 is for ever.
+	// KeepDays is how long a task's row is kept once it is done. 0 is for ever.
 	KeepDays int
 
-	// unindexed is set once a task is queued, until a step has waited for the index.
+	// unindexed means that a task was queued, and the index may not show it yet.
 	unindexed atomic.Bool
 }
 
@@ -70,35 +71,32 @@ type Engine struct {
 type Spec struct {
 	Tenant, ID, Kind, Parent, Group string
 	Settings                        any
-	// Failed, unless it is nil, has the task begin parked.
+	// Failed is optional. If it is set, the task starts out parked with this failure.
 	Failed *failure.Error
 }
 
-// Add stores a task that is due now, and reports false if its id is in use. That
-// may be by this very call, if a reply was lost.
+// Add stores a task that is due now. It reports false if the id is already in
+// use, which can also be this call's own write if the table's reply was lost.
 func (e *Engine) Add(ctx context.Context, spec Spec) (bool, error) {
 	settings, err := json.Marshal(spec.Settings, json.Deterministic(true))
 	if err != nil {
 		return false, err
 	}
 	now := e.Time()
-	row := rowstore.New[stored](e.Table, taskKey(e.Workflow, spec.Tenant, spec.ID))
-	row.Value = stored{Workflow: e.Workflow, Tenant: spec.Tenant, KeptFor: e.KeepDays,
+	row := rowstore.New[storedTask](e.Table, taskKey(e.Workflow, spec.Tenant, spec.ID))
+	row.Value = storedTask{
+		Workflow: e.Workflow, Tenant: spec.Tenant, KeepDays: e.KeepDays,
 		ID: spec.ID, Kind: spec.Kind, Parent: spec.Parent, Group: spec.Group, Settings: settings,
-		State: Pending, DueTime: now, CreateTime: now, UpdateTime: now}
+		State: Pending, DueTime: now, CreateTime: now, UpdateTime: now,
+	}
 	if spec.Failed != nil {
-		row.Value.record(now, spec.Failed)
+		row.Value.recordFailure(now, spec.Failed)
 		row.Value.stop(Parked, now)
 	}
-	if err = row.Save(ctx); errors.Is(err, rowstore.ErrConflict) {
+	err = row.Save(ctx)
+	if errors.Is(err, rowstore.ErrConflict) {
 		return false, nil
 	}
 	e.unindexed.Store(true)
 	return err == nil, err
-}
-
-// stop leaves the task queued until due, for its announcement.
-func (s *stored) stop(state State, due rowstore.Millis) {
-	s.State, s.Unannounced, s.DueTime = state, true, due
-	s.Lapses, s.Setbacks, s.ThrottledSince = 0, 0, 0
 }

@@ -66,7 +66,9 @@ func TestOtherErrorsParkAtOnceAndShowOnlyVouchedText(t *testing.T) {
 		f.settle()
 		f.wantAlerts(1)
 		got := f.want(task.Parked, 1, 1)
-		if last := got.LastError(); last.Cause != test.cause || strings.Contains(last.Reason, "42") || !strings.Contains(f.Log.String(), test.logged) {
+		last := got.LastError()
+		if last.Cause != test.cause || strings.Contains(last.Reason, "42") ||
+			!strings.Contains(f.Log.String(), test.logged) {
 			t.Errorf("got %+v, and the log\n%s", last, f.Log)
 		}
 	}

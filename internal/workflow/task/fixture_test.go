@@ -77,9 +77,11 @@ func (f *fixture) settle() { f.t.Helper(); f.must(f.Settle(f.t.Context())) }
 // want checks the task t, and how often any task has run.
 func (f *fixture) want(state task.State, attempts int, runs int64) task.Task {
 	f.t.Helper()
-	got, err := workflowtest.Ask[task.Task](f.t.Context(), f.Function, "", workflowapi.Billing.GetTaskPath()+"?id=t", nil)
+	target := workflowapi.Billing.GetTaskPath() + "?id=t"
+	got, err := workflowtest.Ask[task.Task](f.t.Context(), f.Function, "", target, nil)
 	if err != nil || got.State != state || got.Attempts != attempts || f.runs.Load() != runs {
-		f.t.Fatalf("got %+v (%v) after %d runs; want it %s with %d attempts, after %d runs", got, err, f.runs.Load(), state, attempts, runs)
+		f.t.Fatalf("got %+v (%v) after %d runs; want it %s with %d attempts, after %d runs",
+			got, err, f.runs.Load(), state, attempts, runs)
 	}
 	return got
 }

@@ -73,7 +73,8 @@ func TestALaggingIndexCostsNoTick(t *testing.T) {
 		}, 3)
 
 		began := time.Now()
-		if f.must(f.Tick(t.Context(), task.New)); time.Since(began) > 0 {
+		f.must(f.Tick(t.Context(), task.New))
+		if time.Since(began) > 0 {
 			t.Errorf("an idle tick took %v", time.Since(began))
 		}
 	})

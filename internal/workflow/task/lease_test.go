@@ -94,7 +94,8 @@ func TestAWorkerWhoseLeaseHasPassedOnCannotCommit(t *testing.T) {
 			}
 			f.runDue()
 			f.wantAlerts(0)
-			if got := f.want(task.Pending, 1, 2); got.Checkpoint != nil || got.LastError().Reason != errOutage.Reason || len(f.Faults()) > 0 {
+			got := f.want(task.Pending, 1, 2)
+			if got.Checkpoint != nil || got.LastError().Reason != errOutage.Reason || len(f.Faults()) > 0 {
 				t.Errorf("got %+v, and the faults %v", got, f.Faults())
 			}
 		})
@@ -127,7 +128,8 @@ func TestACheckpointOutlivesItsWorker(t *testing.T) {
 	var resumed []string
 	f.run = func(ctx context.Context, run *task.Run) error {
 		step, err := task.Read[int](run.Checkpoint)
-		if resumed = append(resumed, fmt.Sprint(step)); err != nil || step == 12 {
+		resumed = append(resumed, fmt.Sprint(step))
+		if err != nil || step == 12 {
 			return err
 		}
 		if err := run.Commit(ctx, step+1); err != nil {

@@ -25,29 +25,37 @@ type Choice struct {
 	Reason string `json:"reason,omitzero"`
 }
 
-// API serves a workflow's own routes, those of its tasks, and its steps.
+// API serves the workflow's own routes, the task routes, and the steps that its
+// state machine invokes.
 func (e *Engine) API(own map[string]api.Handler) (*api.API, error) {
-	w := workflowapi.Workflow(e.Workflow)
-	handlers := map[string]api.Handler{
-		w.PageTasksPath(): Paged(func(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
+	workflow := workflowapi.Workflow(e.Workflow)
+	routes := map[string]api.Handler{
+		workflow.PageTasksPath(): Paged(func(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
 			return e.Page(ctx, c.Tenant(), State(c.Query("state")), c.Query("group"), paging)
 		}),
-		w.GetTaskPath(): func(ctx context.Context, c api.Call) (any, error) { return e.Get(ctx, c.Tenant(), c.Query("id")) },
-		w.RetryTaskPath(): WithBody(func(ctx context.Context, c api.Call, choice Choice) (any, error) {
+		workflow.GetTaskPath(): func(ctx context.Context, c api.Call) (any, error) {
+			return e.Get(ctx, c.Tenant(), c.Query("id"))
+		},
+		workflow.RetryTaskPath(): WithBody(func(ctx context.Context, c api.Call, choice Choice) (any, error) {
 			return e.Retry(ctx, c.Tenant(), choice.ID, c.Caller())
 		}),
-		w.CloseTaskPath(): WithBody(func(ctx context.Context, c api.Call, choice Choice) (any, error) {
+		workflow.CloseTaskPath(): WithBody(func(ctx context.Context, c api.Call, choice Choice) (any, error) {
 			if err := inputrules.Remark.Check("reason", choice.Reason); err != nil {
 				return nil, err
 			}
 			return e.Close(ctx, c.Tenant(), choice.ID, c.Caller(), choice.Reason)
 		}),
 	}
-	maps.Copy(handlers, own)
-	return api.Mount(e.Log, w.Routes(), withErrorCodes(handlers), withErrorCodes(map[string]api.Handler{
-		workflowapi.ScanAction: WithBody(func(ctx context.Context, _ api.Call, round Round) (any, error) { return e.Scan(ctx, round) }),
-		workflowapi.WorkAction: WithBody(func(ctx context.Context, _ api.Call, request WorkRequest) (any, error) { return e.Work(ctx, request) }),
-	}))
+	maps.Copy(routes, own)
+	steps := map[string]api.Handler{
+		workflowapi.ScanAction: WithBody(func(ctx context.Context, _ api.Call, round Round) (any, error) {
+			return e.Scan(ctx, round)
+		}),
+		workflowapi.WorkAction: WithBody(func(ctx context.Context, _ api.Call, request WorkRequest) (any, error) {
+			return e.Work(ctx, request)
+		}),
+	}
+	return api.Mount(e.Log, workflow.Routes(), withErrorCodes(routes), withErrorCodes(steps))
 }
 
 // WithBody decodes the body for a handler.
@@ -61,18 +69,28 @@ func WithBody[T any](handle func(context.Context, api.Call, T) (any, error)) api
 	}
 }
 
+// ForTenant is [WithBody] for a function that needs only the tenant and the body.
+func ForTenant[Body, Result any](do func(ctx context.Context, tenant string, body Body) (Result, error)) api.Handler {
+	return WithBody(func(ctx context.Context, c api.Call, body Body) (any, error) {
+		return do(ctx, c.Tenant(), body)
+	})
+}
+
 // Paged reads the parameters cursor and limit for a handler.
 func Paged(handle func(context.Context, api.Call, rowstore.Paging) (any, error)) api.Handler {
 	return func(ctx context.Context, c api.Call) (any, error) {
 		limit, err := c.Integer("limit", 1, wire.MaxPageSize, defaultLimit)
-		if err = cmp.Or(err, inputrules.ID.Optional("cursor", c.Query("cursor"))); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		if err := inputrules.ID.Optional("cursor", c.Query("cursor")); err != nil {
 			return nil, err
 		}
 		return handle(ctx, c, rowstore.Paging{Cursor: c.Query("cursor"), Limit: limit})
 	}
 }
 
-// withErrorCodes makes every handler fail with one of the API's error codes.
+// withErrorCodes passes every handler's error through [apiError].
 func withErrorCodes(handlers map[string]api.Handler) map[string]api.Handler {
 	for name, handle := range handlers {
 		handlers[name] = func(ctx context.Context, c api.Call) (any, error) {
@@ -86,6 +104,7 @@ func withErrorCodes(handlers map[string]api.Handler) map[string]api.Handler {
 	return handlers
 }
 
+// apiError turns a [failure.Error] into one of the API's error codes.
 func apiError(err error) error {
 	_, hasCode := errors.AsType[*codegen.Error](err)
 	_, isBadInput := errors.AsType[*validate.Error](err)

@@ -34,7 +34,8 @@ func (f *fixture) wantListed(tenant, query string, want ...string) {
 	f.t.Helper()
 	var got []string
 	for cursor, more := "", true; more; more = cursor != "" {
-		page, err := workflowtest.Ask[rowstore.Page[task.Task]](f.t.Context(), f.Function, tenant, pagePath+"?limit=2&cursor="+cursor+"&"+query, nil)
+		target := pagePath + "?limit=2&cursor=" + cursor + "&" + query
+		page, err := workflowtest.Ask[rowstore.Page[task.Task]](f.t.Context(), f.Function, tenant, target, nil)
 		f.must(err)
 		for _, listed := range page.List {
 			got = append(got, listed.ID)
@@ -51,7 +52,8 @@ func TestRetryGivesAllAttemptsAgain(t *testing.T) {
 	f.settle()
 	f.must(f.ask("", retryPath, choice))
 	f.must(f.ask("", retryPath, choice))
-	if got := f.want(task.Pending, 0, 4); got.Restarts != 1 || got.Updater != workflowtest.Caller || len(got.Errors) != 4 {
+	got := f.want(task.Pending, 0, 4)
+	if got.Restarts != 1 || got.Updater != workflowtest.Caller || len(got.Errors) != 4 {
 		t.Errorf("got %+v", got)
 	}
 	ruletest.WantError(t, f.ask("", closePath, choice), codegen.ErrVersionConflict, "only a parked task")
@@ -72,7 +74,8 @@ func TestAClosedTaskRestsUntilItIsRetried(t *testing.T) {
 	f.must(f.ask("", closePath, task.Choice{ID: "t", Reason: "again"}))
 	f.settle()
 	f.wantAlerts(1)
-	if got := f.want(task.Closed, 1, 1); got.Remark != choice.Reason || got.Updater != workflowtest.Caller || f.stops.Load() != 2 {
+	got := f.want(task.Closed, 1, 1)
+	if got.Remark != choice.Reason || got.Updater != workflowtest.Caller || f.stops.Load() != 2 {
 		t.Errorf("got %+v, with its kind told %d times", got, f.stops.Load())
 	}
 
@@ -91,7 +94,8 @@ func TestAWorkerFinishesACloseThatCouldNotTellTheKind(t *testing.T) {
 	f.must(f.ask("", closePath, choice))
 	var told task.State
 	f.stopped = func(_ context.Context, run *task.Run) error { told = run.State; return nil }
-	if f.settle(); told != task.Closed {
+	f.settle()
+	if told != task.Closed {
 		t.Errorf("the kind was told %q", told)
 	}
 }
@@ -100,7 +104,12 @@ func TestListsAndTenants(t *testing.T) {
 	f := start(t, func(_ context.Context, run *task.Run) error {
 		return map[string]error{"t": errRefused, "waits": errOutage}[run.ID]
 	})
-	for _, spec := range []task.Spec{{ID: "t", Group: "a"}, {ID: "waits", Group: "b"}, {ID: "done", Group: "a"}, {Tenant: "acme", ID: "done"}} {
+	for _, spec := range []task.Spec{
+		{ID: "t", Group: "a"},
+		{ID: "waits", Group: "b"},
+		{ID: "done", Group: "a"},
+		{Tenant: "acme", ID: "done"},
+	} {
 		f.add(spec)
 		f.Pass(time.Second)
 	}
@@ -153,7 +162,9 @@ func TestBadRequests(t *testing.T) {
 func TestAnOutageIsUnavailableAndABugInternal(t *testing.T) {
 	f := withTask(t, nil)
 	for cause, want := range map[error]codegen.ErrorCode{
-		errOutage: codegen.ErrUnavailable, errThrottled: codegen.ErrUnavailable, rowstore.ErrConflict: codegen.ErrInternal,
+		errOutage:            codegen.ErrUnavailable,
+		errThrottled:         codegen.ErrUnavailable,
+		rowstore.ErrConflict: codegen.ErrInternal,
 	} {
 		f.Intercept(func(context.Context, workflowtest.Call) error { return cause })
 		ruletest.WantError(t, f.ask("", getPath+"?id=t", nil), want, "request id")

@@ -15,6 +15,19 @@ import (
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
+// The time limits of a step. The lease is longer than the function's timeout,
+// so Lambda ends a worker before its task can pass to another.
+const (
+	// stepBudget is how long a step keeps starting new work.
+	stepBudget = 20 * time.Second
+	// AttemptTimeout bounds one attempt at a task.
+	AttemptTimeout = 40 * time.Second
+	// StepTimeout is the timeout that a workflow's function needs.
+	StepTimeout = stepBudget + AttemptTimeout + 15*time.Second
+	// Lease is how long other workers leave a task alone once one has taken it.
+	Lease = StepTimeout + 15*time.Second
+)
+
 const (
 	scanWorkers = 16
 	laneWorkers = 4
@@ -22,12 +35,13 @@ const (
 	maxRounds = 100
 )
 
-// Round is the state of an execution, which repeats a scan and then the work of
-// the lanes that it names, until it names none. A schedule gives the first three fields.
+// Round is the state of one execution of the state machine. Each round is a scan,
+// and then one work step for each lane that the scan names. The execution ends
+// when a scan names none. The schedule supplies the first three fields.
 type Round struct {
 	Action string `json:"action"`
 	Queue  Queue  `json:"queue"`
-	// Seconds is how long new rounds begin: until the next tick takes over.
+	// Seconds is how long new rounds may start. After that the next tick takes over.
 	Seconds int `json:"seconds"`
 
 	Number int             `json:"round"`
@@ -35,11 +49,11 @@ type Round struct {
 	// Backlog means that the scan ran out of time.
 	Backlog bool  `json:"backlog"`
 	Lanes   []int `json:"lanes"`
-	// Unfinished holds the result of each lane's work.
+	// Unfinished says, for each of Lanes, whether its work step ran out of time.
 	Unfinished []bool `json:"unfinished"`
 }
 
-// WorkRequest asks for the work of one lane.
+// WorkRequest is the input of a work step, which runs the due tasks of one lane.
 type WorkRequest struct {
 	Action string `json:"action"`
 	Queue  Queue  `json:"queue"`
@@ -58,13 +72,15 @@ func (q Queue) check() error {
 	return nil
 }
 
-// Scan turns what is due into tasks, and begins the next round.
+// Scan turns the source's due rows into tasks, and returns the next round with
+// the lanes that have tasks due.
 func (e *Engine) Scan(ctx context.Context, round Round) (Round, error) {
 	if err := round.Queue.check(); err != nil {
 		return round, err
 	}
 	unfinished := round.Backlog || slices.Contains(round.Unfinished, true)
-	round.Number, round.Backlog, round.Lanes, round.Unfinished = round.Number+1, false, nil, nil
+	round.Number++
+	round.Backlog, round.Lanes, round.Unfinished = false, nil, nil
 	if round.Number == 1 {
 		round.Until = e.Time().Add(time.Duration(round.Seconds) * time.Second)
 	} else if !unfinished || e.Time() > round.Until || round.Number > maxRounds {
@@ -74,18 +90,19 @@ func (e *Engine) Scan(ctx context.Context, round Round) (Round, error) {
 	if round.Queue == New {
 		due := rowstore.Due(ctx, e.Table, e.Source.Queue, e.Time().Add(-e.Source.Delay))
 		var err error
-		round.Backlog, err = e.each(ctx, due, scanWorkers, time.Now().Add(timeBox), func(entry rowstore.Entry) error {
-			return e.Source.Take(ctx, entry.Key)
-		})
+		take := func(entry rowstore.Entry) error { return e.Source.Take(ctx, entry.Key) }
+		round.Backlog, err = e.handleUntil(ctx, time.Now().Add(stepBudget), due, scanWorkers, take)
 		if err != nil {
 			return round, err
 		}
 	}
 	e.awaitIndex()
 	for lane := range Lanes {
-		if due, err := rowstore.AnyDue(ctx, e.Table, laneName(e.Workflow, round.Queue, lane), e.Time()); err != nil {
+		due, err := rowstore.AnyDue(ctx, e.Table, laneName(e.Workflow, round.Queue, lane), e.Time())
+		if err != nil {
 			return round, err
-		} else if due {
+		}
+		if due {
 			round.Lanes = append(round.Lanes, lane)
 		}
 	}
@@ -101,37 +118,42 @@ func (e *Engine) Work(ctx context.Context, request WorkRequest) (unfinished bool
 	if request.Lane < 0 || request.Lane >= Lanes {
 		return false, validate.Errorf("lane is %d; it must be from 0 to %d", request.Lane, Lanes-1)
 	}
-	boxEnd := time.Now().Add(timeBox)
-	// resting holds the groups that were throttled, whose other tasks are left unread.
-	var resting sync.Map
+	stepEnd := time.Now().Add(stepBudget)
+	// Once one task of a group is throttled, the step skips the rest of the group.
+	var throttledGroups sync.Map
 	for {
 		var ran atomic.Bool
 		due := rowstore.Due(ctx, e.Table, laneName(e.Workflow, request.Queue, request.Lane), e.Time())
-		unfinished, err = e.each(ctx, due, laneWorkers, boxEnd, func(entry rowstore.Entry) error {
+		unfinished, err = e.handleUntil(ctx, stepEnd, due, laneWorkers, func(entry rowstore.Entry) error {
 			label := parseLabel(entry.Label)
 			group := [2]string{label.Tenant, label.Group}
-			if _, rests := resting.Load(group); rests {
+			if _, skip := throttledGroups.Load(group); skip {
 				return nil
 			}
-			run, err := e.lease(ctx, entry.Key, boxEnd)
+			run, err := e.lease(ctx, entry.Key, stepEnd)
 			if err != nil || run == nil {
 				return err
 			}
 			ran.Store(true)
-			throttled, err := run.carryOut(ctx)
+			throttled, err := run.attempt(ctx)
 			if throttled && label.Group != "" {
-				resting.Store(group, true)
+				throttledGroups.Store(group, true)
 			}
 			return err
 		})
-		if err != nil || unfinished || !ran.Load() && !e.awaitIndex() {
+		if err != nil || unfinished {
 			return unfinished, err
+		}
+		// The tasks that ran may have added others. Stop after a pass that ran none,
+		// unless the index has yet to show some.
+		if !ran.Load() && !e.awaitIndex() {
+			return false, nil
 		}
 	}
 }
 
-// awaitIndex lets the index show the tasks that were just queued, which would
-// otherwise wait for the next tick. It reports whether there were any.
+// awaitIndex waits for the index to show tasks that were just queued, which would
+// otherwise be left until the next tick. It reports whether it waited.
 func (e *Engine) awaitIndex() bool {
 	if e.IndexLag == 0 || !e.unindexed.Swap(false) {
 		return false
@@ -140,9 +162,12 @@ func (e *Engine) awaitIndex() bool {
 	return true
 }
 
-// each handles entries side by side until boxEnd. One that fails stays in its
-// queue, and holds up no other.
-func (e *Engine) each(ctx context.Context, entries iter.Seq2[rowstore.Entry, error], workers int, boxEnd time.Time, handle func(rowstore.Entry) error) (unfinished bool, _ error) {
+// handleUntil handles entries in parallel, and starts none after stepEnd. If one
+// fails, the error goes to OnFault and the entry stays queued for a later step.
+func (e *Engine) handleUntil(
+	ctx context.Context, stepEnd time.Time,
+	entries iter.Seq2[rowstore.Entry, error], workers int, handle func(rowstore.Entry) error,
+) (unfinished bool, _ error) {
 	var group errgroup.Group
 	group.SetLimit(workers)
 	defer group.Wait() //nolint:errcheck // no worker returns an error
@@ -150,12 +175,12 @@ func (e *Engine) each(ctx context.Context, entries iter.Seq2[rowstore.Entry, err
 		if err != nil {
 			return false, err
 		}
-		if time.Now().After(boxEnd) {
+		if time.Now().After(stepEnd) {
 			return true, nil
 		}
 		group.Go(func() error {
 			// Waiting for a free worker may have used up the time.
-			if !time.Now().After(boxEnd) {
+			if !time.Now().After(stepEnd) {
 				if err := handle(entry); err != nil {
 					e.OnFault(ctx, err)
 				}
@@ -163,5 +188,5 @@ func (e *Engine) each(ctx context.Context, entries iter.Seq2[rowstore.Entry, err
 			return nil
 		})
 	}
-	return time.Now().After(boxEnd), ctx.Err()
+	return time.Now().After(stepEnd), ctx.Err()
 }

@@ -67,7 +67,7 @@ func TestSlowWorkIsSpreadOverStepsUntilTheNextTick(t *testing.T) {
 			time.Sleep(time.Second)
 		}
 		time.Sleep(5 * time.Second)
-		if err := run.Note(1); err != nil {
+		if err := run.SetCheckpoint(1); err != nil {
 			return err
 		}
 		return task.ErrUnfinished
@@ -80,10 +80,14 @@ func TestSlowWorkIsSpreadOverStepsUntilTheNextTick(t *testing.T) {
 			if _, err := f.engine.Add(ctx, task.Spec{ID: key.Sort, Kind: "job"}); err != nil {
 				return err
 			}
-			return rowstore.New[waiting](table, key).Update(ctx, func(w *waiting) (bool, error) { w.Taken = true; return true, nil })
+			return rowstore.New[waiting](table, key).Update(ctx, func(w *waiting) (bool, error) {
+				w.Taken = true
+				return true, nil
+			})
 		}
 		for i := range sources {
-			f.must(rowstore.New[waiting](table, rowstore.Key{Partition: "source", Sort: fmt.Sprint(i)}).Save(t.Context()))
+			key := rowstore.Key{Partition: "source", Sort: fmt.Sprint(i)}
+			f.must(rowstore.New[waiting](table, key).Save(t.Context()))
 		}
 		step := func(ctx context.Context, payload []byte) ([]byte, error) {
 			defer func(began time.Time) {

@@ -1,18 +1,14 @@
-// Package task runs the work of both workflows. A task's row is its queue entry,
-// history, retry record and exception at once. Work comes only from stored
-// rows, so a missed or doubled tick is harmless.
+// Package task runs the work of both workflows. One stored row holds all of a
+// task: its place in a queue, its failures and its final state. Workers find
+// work only in those rows, so a scheduled tick that is missed or repeated does
+// no harm.
 package task
 
 import (
 	"encoding/json/jsontext"
-	"fmt"
-	"hash/crc32"
-	"strings"
-	"time"
 
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
-	"github.com/codegen/codegen/pkg/codegen"
 )
 
 // State is where a task stands.
@@ -28,7 +24,8 @@ const (
 	Closed State = "closed"
 )
 
-// Queue is served by a schedule of its own, so that failing work never holds up new work.
+// Queue names a set of tasks that has its own schedule. Retries are kept apart so
+// that failing work never delays new work.
 type Queue string
 
 // The queues.
@@ -37,21 +34,21 @@ const (
 	Retries Queue = "retries"
 )
 
-// Lanes is how many parts of a queue can be worked on at once.
+// Lanes is the number of partitions in a queue. They are worked on in parallel.
 const Lanes = 8
 
 const keptErrors = 10
 
-// Task is a piece of work, as people see it. It holds no credential and no
-// buyer's details.
+// Task is a piece of work, as the API shows it. It must hold no credentials and
+// no buyer's details.
 type Task struct {
-	// ID follows from the work, so the same work is never queued twice.
+	// ID is derived from the work, so the same work is never queued twice.
 	ID     string `json:"id"`
 	Kind   string `json:"kind"`
 	Parent string `json:"parent,omitzero"`
 	// Group names tasks that share a rate limit, and so a lane.
 	Group string `json:"group,omitzero"`
-	// Settings are as they stood when the task was made.
+	// Settings is the task's input, fixed when the task was added.
 	Settings   jsontext.Value `json:"settings,omitzero"`
 	Checkpoint jsontext.Value `json:"checkpoint,omitzero"`
 
@@ -87,83 +84,12 @@ func (t *Task) LastError() Error {
 	return t.Errors[len(t.Errors)-1]
 }
 
-func (t *Task) record(now rowstore.Millis, failed *failure.Error) {
-	t.Errors = append(t.Errors[max(len(t.Errors)-keptErrors+1, 0):], Error{now, failed.Cause, failed.Reason})
+func (t *Task) recordFailure(now rowstore.Millis, failed *failure.Error) {
+	t.Errors = append(t.Errors, Error{now, failed.Cause, failed.Reason})
+	t.Errors = t.Errors[max(len(t.Errors)-keptErrors, 0):]
 }
 
-// stored is a task's row.
-type stored struct {
-	Task
-	Workflow string `json:"workflow"`
-	Tenant   string `json:"tenant"`
-	// Epoch counts the leases.
-	Epoch int `json:"epoch"`
-	// Lapses counts the leases in a row that ended with no commit.
-	Lapses         int             `json:"lapses,omitzero"`
-	ThrottledSince rowstore.Millis `json:"throttledSince,omitzero"`
-	// Unannounced keeps a parked or closed task queued until its kind has been
-	// told and any alert raised, so that a crash loses neither.
-	Unannounced bool `json:"unannounced,omitzero"`
-	// Setbacks counts the announcements that raised the alert, but failed to tell the kind.
-	Setbacks int `json:"setbacks,omitzero"`
-	// KeptFor is how long the row outlives its success, in days. 0 is for ever.
-	KeptFor int `json:"keptFor,omitzero"`
-}
-
-func taskKey(workflow, tenant, id string) rowstore.Key {
-	return rowstore.Alone("task", workflow, tenant, id)
-}
-
-func laneName(workflow string, queue Queue, lane int) string {
-	return fmt.Sprintf("tasks#%s#%s#%d", workflow, queue, lane)
-}
-
-// listName gives pending and running one list, which spares a lease an index write.
-func listName(workflow, tenant string, state State) string {
-	if state == Running {
-		state = Pending
-	}
-	return "tasks#" + workflow + "#" + tenant + "#" + string(state)
-}
-
-// Place implements [rowstore.Placed].
-func (s *stored) Place() rowstore.Place {
-	place := rowstore.Place{List: listName(s.Workflow, s.Tenant, s.State), Created: s.CreateTime, Due: s.DueTime}
-	label := Label{Tenant: s.Tenant, Group: s.Group, Kind: s.Kind}
-	if s.State == Parked {
-		label.Cause = s.LastError().Cause
-	}
-	place.Label = strings.Join([]string{label.Tenant, label.Group, label.Kind, string(label.Cause)}, "\t")
-
-	if s.State == Pending || s.State == Running || s.Unannounced {
-		queue, spread := New, s.ID
-		if s.Attempts > 0 && !s.Unannounced || s.Setbacks > 0 {
-			queue = Retries
-		}
-		if s.Group != "" {
-			spread = s.Tenant + "#" + s.Group
-		}
-		place.Queue = laneName(s.Workflow, queue, int(crc32.ChecksumIEEE([]byte(spread))%Lanes))
-	}
-	if s.State == Done && s.KeptFor > 0 {
-		place.Expires = s.UpdateTime.Time().AddDate(0, 0, s.KeptFor)
-	}
-	return place
-}
-
-// Label is what the indexes show of a task. Only a parked one has a Cause.
-type Label struct {
-	Tenant, Group, Kind string
-	Cause               failure.Cause
-}
-
-func parseLabel(text string) (label Label) {
-	var parts [4]string
-	copy(parts[:], strings.Split(text, "\t"))
-	return Label{parts[0], parts[1], parts[2], failure.Cause(parts[3])}
-}
-
-// Alert tells of a task that has been parked.
+// Alert reports a task that has been parked.
 type Alert struct {
 	Workflow string        `json:"workflow"`
 	Tenant   string        `json:"tenant"`
@@ -171,18 +97,3 @@ type Alert struct {
 	Cause    failure.Cause `json:"cause"`
 	Reason   string        `json:"reason"`
 }
-
-func notFound(id string) error { return codegen.ErrNotFound.Errorf("no task has the id %.200q", id) }
-
-// The time limits of a step. A worker cannot outlive its lease, since its
-// function ends first.
-const (
-	// timeBox is how long a step goes on taking work.
-	timeBox = 20 * time.Second
-	// AttemptTimeout bounds one attempt at a task.
-	AttemptTimeout = 40 * time.Second
-	// StepTimeout is the timeout that a workflow's function needs.
-	StepTimeout = timeBox + AttemptTimeout + 15*time.Second
-	// Lease is how long a task that was taken stays out of other workers' reach.
-	Lease = StepTimeout + 15*time.Second
-)

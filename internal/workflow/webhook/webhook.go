@@ -28,7 +28,7 @@ const (
 	HeaderSignature = "X-Codegen-Signature"
 )
 
-// drainedBytes of a reply are read, so that its connection can be used again.
+// drainedBytes is how much of a reply is read, so that the connection can be reused.
 const drainedBytes = 16 << 10
 
 // Target is where deliveries go.
@@ -76,7 +76,8 @@ func (s Sender) Send(ctx context.Context, tenant string, target *Target, key str
 	}
 	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
 	request.Header.Set("Content-Type", "application/json")
-	// A number may hold any text, and a header may not. Some decoders take a + for a space.
+	// The key may hold text that a header cannot, so escape it. Escape + as well,
+	// since some decoders read it as a space.
 	request.Header.Set(wire.HeaderIdempotencyKey, strings.ReplaceAll(url.PathEscape(key), "+", "%2B"))
 	request.Header.Set(HeaderTimestamp, timestamp)
 	request.Header.Set(HeaderSignature, Signature(secret, timestamp, body))

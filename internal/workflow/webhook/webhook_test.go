@@ -64,7 +64,8 @@ func TestAFailedDeliverySaysWhy(t *testing.T) {
 		target := rig.Webhook("")
 		rig.SetSecret("", target.Secret, test.secret)
 		rig.Receiver.Answer(func(workflowtest.Delivery) int { return test.status })
-		if failed := failure.Of(rig.Sender.Send(t.Context(), "", target, "k", 1)); failed.Class != test.class || !strings.HasPrefix(failed.Reason, test.reason) {
+		failed := failure.Of(rig.Sender.Send(t.Context(), "", target, "k", 1))
+		if failed.Class != test.class || !strings.HasPrefix(failed.Reason, test.reason) {
 			t.Errorf("got %#v, want %+v", failed, test)
 		}
 	}
@@ -86,7 +87,10 @@ func TestCheck(t *testing.T) {
 		{"a:b", &webhook.Target{URL: address}, "webhook.secret is required"},
 		{"", &webhook.Target{URL: address, Secret: "../tenant/a+b/" + local.Secret}, "webhook.secret must be"},
 		{"", &webhook.Target{URL: address, Secret: local.Secret}, "codegen/test/default/receiver does not exist"},
-		{"default", &webhook.Target{URL: address, Secret: local.Secret}, "codegen/test/tenant/default/receiver does not exist"},
+		{
+			"default", &webhook.Target{URL: address, Secret: local.Secret},
+			"codegen/test/tenant/default/receiver does not exist",
+		},
 		{"a:c", &webhook.Target{URL: address, Secret: local.Secret}, "codegen/test/tenant/a+c/receiver does not exist"},
 	} {
 		err := deployed.Check(t.Context(), test.tenant, test.target)

@@ -9,7 +9,7 @@ import (
 	"github.com/codegen/codegen/internal/api"
 )
 
-// Workflow is the name of one, as it stands in paths.
+// Workflow is a workflow's name, as it appears in paths.
 type Workflow string
 
 // The workflows.
@@ -60,16 +60,16 @@ const (
 // PageTasksPath lists the workflow's tasks.
 func (w Workflow) PageTasksPath() string { return w.taskPath("page") }
 
-// GetTaskPath reads one of its tasks.
+// GetTaskPath reads a task.
 func (w Workflow) GetTaskPath() string { return w.taskPath("get") }
 
-// RetryTaskPath restarts one that is parked or closed.
+// RetryTaskPath restarts a task that is parked or closed.
 func (w Workflow) RetryTaskPath() string { return w.taskPath("retry") }
 
-// CloseTaskPath gives up one that is parked.
+// CloseTaskPath gives up on a parked task.
 func (w Workflow) CloseTaskPath() string { return w.taskPath("close") }
 
-// OpenAPIPath describes its routes.
+// OpenAPIPath serves the workflow's OpenAPI document.
 func (w Workflow) OpenAPIPath() string { return "/base/" + string(w) + "/openapi.json" }
 
 func (w Workflow) taskPath(verb string) string { return "/base/" + string(w) + "/task/" + verb }

@@ -40,7 +40,12 @@ func (r reply) serve(t *testing.T) (aws.Config, *atomic.Int64) {
 		fmt.Fprint(w, r.body)
 	}))
 	t.Cleanup(server.Close)
-	return aws.Config{BaseEndpoint: &server.URL, Region: "us-east-1", Credentials: aws.AnonymousCredentials{}, RetryMaxAttempts: 1}, &calls
+	return aws.Config{
+		BaseEndpoint:     &server.URL,
+		Region:           "us-east-1",
+		Credentials:      aws.AnonymousCredentials{},
+		RetryMaxAttempts: 1,
+	}, &calls
 }
 
 func TestLambdasRepliesAreClassified(t *testing.T) {
@@ -51,12 +56,13 @@ func TestLambdasRepliesAreClassified(t *testing.T) {
 	if number, err := issue(reply{status: 200, body: `{"codes":["A1"]}`}); number != "A1" || err != nil {
 		t.Errorf("got %q, %v", number, err)
 	}
+	exhausted := `{"errorType":"` + codegen.ErrExhausted.Name() + `","errorMessage":"used up"}`
 	for given, want := range map[reply]failure.Class{
-		{200, functionError, "Unhandled", `{"errorType":"` + codegen.ErrExhausted.Name() + `","errorMessage":"used up"}`}: failure.Permanent,
-		{200, functionError, "Unhandled", `{"errorType":"Sandbox.Timedout"}`}:                                             failure.Transient,
-		{200, functionError, "Unhandled", `cut`}:                                                                          failure.Transient,
-		{429, serviceError, "TooManyRequestsException", `{}`}:                                                             failure.Throttled,
-		{500, serviceError, "ServiceException", `{}`}:                                                                     failure.Transient,
+		{200, functionError, "Unhandled", exhausted}:                          failure.Permanent,
+		{200, functionError, "Unhandled", `{"errorType":"Sandbox.Timedout"}`}: failure.Transient,
+		{200, functionError, "Unhandled", `cut`}:                              failure.Transient,
+		{429, serviceError, "TooManyRequestsException", `{}`}:                 failure.Throttled,
+		{500, serviceError, "ServiceException", `{}`}:                         failure.Transient,
 	} {
 		_, err := issue(given)
 		if failed := failure.Of(err); failed.Class != want || failed.Cause == failure.Internal {
@@ -86,7 +92,8 @@ func TestOnlyASecretThatWasFoundIsCached(t *testing.T) {
 		settings, calls := given.serve(t)
 		cache := newSecretCache(secretsmanager.NewFromConfig(settings))
 		for range 2 {
-			if value, err := cache.fetch(t.Context(), "name"); value != want.value || (err != nil) != want.failed || strings.Contains(fmt.Sprint(err), "42") {
+			value, err := cache.fetch(t.Context(), "name")
+			if value != want.value || (err != nil) != want.failed || strings.Contains(fmt.Sprint(err), "42") {
 				t.Errorf("%v gave %q, %v", given, value, err)
 			}
 		}

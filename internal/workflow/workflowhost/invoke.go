@@ -18,7 +18,8 @@ func invoker(client *lambda.Client, function string) numbering.Generator {
 		output, err := client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &function, Payload: payload})
 		if _, throttled := errors.AsType[*types.TooManyRequestsException](err); throttled {
 			return nil, failure.Throttled.Errorf(failure.RateLimit, "the generator is throttled")
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		if output.FunctionError == nil {

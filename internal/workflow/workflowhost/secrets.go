@@ -30,7 +30,7 @@ type knownSecret struct {
 }
 
 func newSecretCache(client *secretsmanager.Client) secretCache {
-	known, _ := lru.New[string, knownSecret](cachedSecrets) // Only a size below 1 is refused.
+	known, _ := lru.New[string, knownSecret](cachedSecrets) // It fails only for a size below 1.
 	return secretCache{client, known}
 }
 
@@ -41,13 +41,17 @@ func (c secretCache) fetch(ctx context.Context, name string) (string, error) {
 	output, err := c.client.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &name})
 	if _, absent := errors.AsType[*types.ResourceNotFoundException](err); absent {
 		return "", nil
-	} else if _, deleted := errors.AsType[*types.InvalidRequestException](err); deleted {
-		return "", &failure.Error{Cause: failure.Credentials, Reason: "the secret " + name + " is not in use; if it awaits deletion, restore it", Detail: err}
-	} else if err != nil {
-		return "", &failure.Error{Class: failure.Transient, Cause: failure.Credentials, Reason: "the secret " + name + " cannot be read", Detail: err}
+	}
+	if _, deleted := errors.AsType[*types.InvalidRequestException](err); deleted {
+		reason := "the secret " + name + " is not in use; if it awaits deletion, restore it"
+		return "", &failure.Error{Class: failure.Permanent, Cause: failure.Credentials, Reason: reason, Detail: err}
+	}
+	if err != nil {
+		reason := "the secret " + name + " cannot be read"
+		return "", &failure.Error{Class: failure.Transient, Cause: failure.Credentials, Reason: reason, Detail: err}
 	}
 	value := aws.ToString(output.SecretString)
-	// Round drops the monotonic reading, which may stand still during a freeze.
+	// Round drops the monotonic reading, which may not advance while Lambda has the process frozen.
 	c.known.Add(name, knownSecret{value, time.Now().Round(0).Add(secretLife)})
 	return value, nil
 }

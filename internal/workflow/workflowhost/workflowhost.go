@@ -43,7 +43,7 @@ type Parts struct {
 	Sender    webhook.Sender
 }
 
-// Start serves the API that build returns, and never returns itself.
+// Start serves the API that build returns. It does not return.
 func Start(build func(Parts) (*api.API, error)) {
 	log := logging.ForLambda()
 	handler, err := newHandler(log, build)
@@ -73,7 +73,8 @@ func open(ctx context.Context, log *slog.Logger) (Parts, error) {
 		}
 	}
 	firstRetry, retryErr := Duration(envname.FirstRetry)
-	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(dynamostore.NewHTTPClient().WithTimeout(callTimeout)))
+	httpClient := dynamostore.NewHTTPClient().WithTimeout(callTimeout)
+	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(httpClient))
 	if err := errors.Join(retryErr, err); err != nil {
 		return Parts{}, err
 	}
@@ -87,9 +88,14 @@ func open(ctx context.Context, log *slog.Logger) (Parts, error) {
 		indexLag = time.Second
 	}
 	format := metrics.NewFormat(os.Getenv(envname.Stage))
+	table := dynamorows.Table{Client: dynamodb.NewFromConfig(settings), Name: os.Getenv(envname.WorkflowTable)}
+	vault := secrets.Vault{
+		Prefix: os.Getenv(envname.SecretPrefix),
+		Fetch:  newSecretCache(secretsmanager.NewFromConfig(settings)).fetch,
+	}
 	return Parts{
 		Host: &task.Host{
-			Table:      dynamorows.Table{Client: dynamodb.NewFromConfig(settings), Name: os.Getenv(envname.WorkflowTable)},
+			Table:      table,
 			Now:        time.Now,
 			Log:        log,
 			FirstRetry: firstRetry,
@@ -102,18 +108,16 @@ func open(ctx context.Context, log *slog.Logger) (Parts, error) {
 				if failed.Class == failure.Permanent {
 					metric = metrics.InternalErrors
 				}
-				log.ErrorContext(ctx, "work postponed", "reason", failed.Reason, "error", failed.Detail, format.One(metric))
+				log.ErrorContext(ctx, "work postponed",
+					"reason", failed.Reason, "error", failed.Detail, format.One(metric))
 			},
 		},
 		Generator: invoker(functions, os.Getenv(envname.GenerateFunction)),
-		Sender: webhook.Sender{
-			Vault: secrets.Vault{Prefix: os.Getenv(envname.SecretPrefix), Fetch: newSecretCache(secretsmanager.NewFromConfig(settings)).fetch},
-			Local: local,
-		},
+		Sender:    webhook.Sender{Vault: vault, Local: local},
 	}, nil
 }
 
-// Duration reads an environment variable.
+// Duration reads a duration, such as 5m, from an environment variable.
 func Duration(name string) (time.Duration, error) {
 	duration, err := time.ParseDuration(os.Getenv(name))
 	if err != nil || duration < 0 {

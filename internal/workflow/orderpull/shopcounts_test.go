@@ -29,11 +29,14 @@ func TestCountsAreOfOneShop(t *testing.T) {
 	other := w.neighbour(w.tenant, "second", woocommerce)
 	w.place(6, 1)
 	other.place(2, 1)
-	w.strike(shoptest.Detail, 2, shoptest.Fail)
+	w.failFirst(shoptest.Detail, 2, shoptest.Fail)
 	w.save()
 	other.save()
 	w.runDue()
-	equal(t, "counts", w.counts(), orderpull.Counts{Pulled: map[string]int{"orders": 4}, InFlight: map[string]int{"detail": 2}})
+	equal(t, "counts", w.counts(), orderpull.Counts{
+		Pulled:   map[string]int{"orders": 4},
+		InFlight: map[string]int{"detail": 2},
+	})
 	equal(t, "the other's", other.counts(), orderpull.Counts{Pulled: map[string]int{"orders": 2}})
 	w.settle()
 	w.wantGapless(rule, append(w.pulled(), other.pulled()...))

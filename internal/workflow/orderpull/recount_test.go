@@ -10,16 +10,17 @@ import (
 	"github.com/codegen/codegen/internal/workflow/connector"
 )
 
-func TestACensusTooLargeForItsRowIsParked(t *testing.T) {
-	k, page := walk{Size: 100, Census: &census{}}, connector.Page{Total: 3 * mostMet}
+func TestARecountTooLargeForItsRowIsParked(t *testing.T) {
+	pages, page := pager{Size: 100, Recount: &recount{}}, connector.Page{Total: 3 * maxSeen}
 	for id := range page.Total {
 		page.Records = append(page.Records, connector.Record{ID: strconv.Itoa(id)})
 	}
-	k.Census.meet(page)
-	if checkpoint, err := json.Marshal(k); err != nil || len(checkpoint) > storerules.MaxValueBytes*3/4 {
+	pages.Recount.add(page)
+	if checkpoint, err := json.Marshal(pages); err != nil || len(checkpoint) > storerules.MaxValueBytes*3/4 {
 		t.Errorf("the checkpoint has %d bytes (%v)", len(checkpoint), err)
 	}
-	if err := k.Census.again(&k, k.Size); k.Census.complete() || err == nil || failure.Of(err).Class != failure.Permanent {
+	err := pages.Recount.nextPass(&pages, pages.Size)
+	if pages.Recount.complete() || err == nil || failure.Of(err).Class != failure.Permanent {
 		t.Errorf("got %v, want a lasting failure", err)
 	}
 }

@@ -10,24 +10,26 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// offer gives a listed record its task. The id names the record's version, so a
-// version that is listed again costs the platform nothing.
-func (w *worker) offer(ctx context.Context, record connector.Record, readAt rowstore.Millis) error {
-	j, version := w.job.about(record.ID), w.version(record, readAt)
+// queueRecord gives a listed record its task. The task's id includes the record's version,
+// so listing the same version again adds no task, and costs no call to the platform.
+func (w *worker) queueRecord(ctx context.Context, record connector.Record, readAt rowstore.Millis) error {
+	job, version := w.job.forRecord(record.ID), w.version(record, readAt)
 	switch {
 	case record.Problem != nil && (record.ID == "" || !w.offered().Detail):
-		// It cannot be fetched by itself, so a retry lists it again.
-		if j.window = w.job.window; !w.timeOf(record).IsZero() {
-			j.window = w.instant(w.timeOf(record))
+		// The record is malformed and cannot be fetched separately. Park a task that
+		// lists it again when it is retried.
+		job.window = w.job.window
+		if at := w.timeOf(record); !at.IsZero() {
+			job.window = w.instant(at)
 		}
-		spec := j.spec(w.run.Tenant, countKind, "malformed", version, record.ID)
+		spec := job.spec(w.run.Tenant, countKind, "malformed", version, record.ID)
 		spec.Failed = record.Problem
 		return w.run.Spawn(ctx, spec)
 	case record.Problem != nil || *w.stream().Details:
 		if !record.Modified.IsZero() {
-			j.Listed = rowstore.At(record.Modified)
+			job.Listed = rowstore.At(record.Modified)
 		}
-		return w.spawnUnlessKnown(ctx, j.spec(w.run.Tenant, detailKind, version, record.ID))
+		return w.spawnUnlessKnown(ctx, job.spec(w.run.Tenant, detailKind, version, record.ID))
 	}
 	row, err := w.store(ctx, record, readAt)
 	if err != nil {
@@ -36,17 +38,17 @@ func (w *worker) offer(ctx context.Context, record connector.Record, readAt rows
 	return w.spawnOrder(ctx, &row.Value)
 }
 
-// about is the job of one of a window's records.
-func (j *job) about(id string) job {
+// forRecord returns the job for one of the window's records.
+func (j *job) forRecord(id string) job {
 	return job{Shop: j.Shop, Snapshot: j.Snapshot, Type: j.Type, Rerun: j.Rerun, OrderID: id, By: j.By}
 }
 
 func (w *worker) spawnOrder(ctx context.Context, o *storedOrder) error {
-	return w.spawnUnlessKnown(ctx, w.job.about(o.OrderID).spec(w.run.Tenant, orderKind, o.Revision, o.OrderID))
+	return w.spawnUnlessKnown(ctx, w.job.forRecord(o.OrderID).spec(w.run.Tenant, orderKind, o.Revision, o.OrderID))
 }
 
-// adopt gives tasks to those of the records that an earlier attempt has stored.
-func (w *worker) adopt(ctx context.Context, ids []string) error {
+// queueStored gives a task to each of the records that an earlier attempt stored.
+func (w *worker) queueStored(ctx context.Context, ids []string) error {
 	for _, id := range ids {
 		row, err := rowstore.Get[storedOrder](ctx, w.Table, orderKey(w.run.Tenant, w.job.Shop, w.job.Type, id))
 		if err == nil && row.Exists() {
@@ -59,18 +61,21 @@ func (w *worker) adopt(ctx context.Context, ids []string) error {
 	return nil
 }
 
+// version identifies the state of a record that a list showed. A record with no
+// modified time counts as new in each task that lists it.
 func (w *worker) version(record connector.Record, readAt rowstore.Millis) string {
 	if record.Modified.IsZero() {
 		return digest(w.run.ID)
 	}
-	// A fresh record can change again under the same timestamp, in fields that its list
-	// leaves out. The window that holds that time will fetch it once more.
+	// A very recent record can change again under the same timestamp, in fields that the
+	// list leaves out. Give it a version of its own, so that a later window fetches it again.
 	fresh := w.instant(record.Modified).To > before(readAt, *w.stream().Delay)
 	return digest(record.Modified.UnixMilli(), record.Data, fresh)
 }
 
-// likelyKnown says whether to read a row before writing it. A refused write costs five
-// times a read, and only a list by creation time seldom meets a record twice.
+// likelyKnown reports whether a row probably exists, and so should be read before it is
+// written: a refused write costs five times as much as a read. Only a list by creation
+// time mostly shows new records.
 func (j *job) likelyKnown() bool { return j.By != connector.Created }
 
 func (w *worker) spawnUnlessKnown(ctx context.Context, spec task.Spec) error {
