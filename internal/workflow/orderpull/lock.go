@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// landingTime is how long a call whose reply was lost may still take effect.
+	// lateEffectTime is how long a call whose reply was lost may still take effect.
 	lateEffectTime = time.Minute
 	lockPolls      = 30
 	lockRetry      = 15 * time.Second

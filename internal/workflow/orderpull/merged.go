@@ -41,7 +41,8 @@ func (o lockedOrder) mergedComplete(ctx context.Context) (bool, error) {
 		if len(group) > maxMerged+1 {
 			return false, failure.Permanent.Errorf(failure.Malformed,
 				"the order is merged with more than %d others", maxMerged)
-		} else if !member.Complete {
+		}
+		if !member.Complete {
 			return false, nil
 		}
 		named := member.namedOrders()

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// mostCounted bounds the index entries that one figure reads.
+	// maxCounted bounds the index entries that one figure reads.
 	maxCounted = 100_000
 	// settleTime is far longer than a write takes to reach an index.
 	settleTime = time.Hour
