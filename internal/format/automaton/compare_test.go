@@ -108,6 +108,7 @@ func TestCompareTwoVersions(t *testing.T) {
 		style := numeral.Style{Alphabet: numeral.Decimal, Width: 1, Letters: 2, LetterAlphabet: alphabet}
 		return language(numberIn(style, 1, 36))
 	}
+	yearly := func(format string) *automaton.Language { return resetting("yyyy", date(format), threeDigits) }
 	daily := func(format string) *automaton.Language { return resetting("yyyyMMdd", date(format), threeDigits) }
 	for _, test := range []pairTest{
 		{"higher maximum", plain, language(number(3, 99999)), safe},
@@ -119,6 +120,7 @@ func TestCompareTwoVersions(t *testing.T) {
 		{"field gets a counter", language(field(store), threeDigits), countedByStore, clash},
 		{"daily becomes monthly", daily("yyMMdd"), resetting("yyyyMM", date("yyMMdd"), threeDigits), clash},
 		{"month and day change places", daily("yyMMdd"), daily("yyddMM"), clash},
+		{"2026 is that year or 2020", yearly("yyyy"), yearly("yy'26'"), clash},
 		{"month loses its padding", daily("yy-MM-dd"), daily("yy-M-dd"), safe},
 		{"fiscal year moves", fiscal(time.January, "FYssss", "yyMM"), fiscal(time.April, "FYssss", "yyMM"), clash},
 	} {
