@@ -31,12 +31,14 @@ var (
 	actionValues   = []string{"input", "idempotencyKey"}
 )
 
+// firstName returns the first name in a path: params for params.store.
 func firstName(path string) string { return leadingName.FindString(path) }
 
 // prepare checks the definition, and fills in its defaults.
 func (c *Connector) prepare() error {
 	d := &c.definition
-	if d.CallsPerSecond = cmp.Or(d.CallsPerSecond, defaultCallsPerSecond); d.CallsPerSecond < 0 {
+	d.CallsPerSecond = cmp.Or(d.CallsPerSecond, defaultCallsPerSecond)
+	if d.CallsPerSecond < 0 {
 		return invalid("callsPerSecond", "must be positive")
 	}
 	if d.BaseURL != "" {
@@ -45,16 +47,22 @@ func (c *Connector) prepare() error {
 		}
 	}
 	if len(d.Streams)+len(d.Ship)+len(d.Actions) == 0 {
-		return invalid("streams", `is missing; describe the orders, or say "extends" and one of %s`, strings.Join(Presets(), ", "))
+		return invalid("streams", `is missing; describe the orders, or say "extends" and one of %s`,
+			strings.Join(Presets(), ", "))
 	}
 	for _, step := range []func() error{c.prepareTime, c.checkErrorRules, c.prepareRefresh, c.prepareShipping} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(eachSorted("streams", d.Streams, c.prepareStream), eachSorted("actions", d.Actions, c.prepareAction))
+	return cmp.Or(
+		eachSorted("streams", d.Streams, c.prepareStream),
+		eachSorted("actions", d.Actions, c.prepareAction),
+	)
 }
 
+// eachSorted checks a map's members in order of name, so that the first error is
+// the same on every run.
 func eachSorted[T any](field string, members map[string]T, check func(field, name string, member T) error) error {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		if err := check(field+"."+name, name, members[name]); err != nil {
@@ -72,10 +80,14 @@ func (c *Connector) prepareRefresh() error {
 	case refresh.Then != nil:
 		return invalid("refresh.then", "is not allowed; a refresh is one request")
 	case len(refresh.Result.Names()) == 0:
-		return invalid("refresh.result", `must name the credentials that it renews, as in {"token": "{{access_token}}"}`)
+		return invalid("refresh.result",
+			`must name the credentials that it renews, as in {"token": "{{access_token}}"}`)
 	}
-	// It inherits nothing, since the shared request carries the token that has expired.
-	return cmp.Or(c.checkRequest("refresh.request", &refresh.Request, sharedValues), c.checkTables("refresh.result", refresh.Result))
+	// A refresh does not inherit from the shared request, which carries the expired token.
+	return cmp.Or(
+		c.checkRequest("refresh.request", &refresh.Request, sharedValues),
+		c.checkTables("refresh.result", refresh.Result),
+	)
 }
 
 func (c *Connector) prepareShipping() error {
@@ -114,7 +126,8 @@ func (c *Connector) prepareStream(field, businessType string, s *stream) error {
 	case s.NeedsDetail && s.Detail == nil:
 		return invalid(field+".detail", "is required with needsDetail")
 	case s.Modified != nil && s.Modified.last().Result.Member("total") == nil:
-		return invalid(field+".modified.result.total", "is required, since this list is read from its last page to its first")
+		return invalid(field+".modified.result.total",
+			"is required, since this list is read from its last page to its first")
 	}
 	err := cmp.Or(c.prepareList(field+".created", s.Created), c.prepareList(field+".modified", s.Modified))
 	if err == nil && s.Detail != nil {
@@ -148,27 +161,35 @@ func (c *Connector) prepareList(field string, list *call) error {
 	return nil
 }
 
-// prepareRead makes sure that no stray reply can pass for an empty answer.
+// prepareRead checks a call that fetches data. An unrelated reply, such as a
+// maintenance notice, must not be mistaken for an empty answer, so the call has
+// to require something of the reply.
 func (c *Connector) prepareRead(field string, read *call, own []string, answer *template) error {
 	if len(answer.Expressions()) == 0 {
 		return invalid(field+".result", `must read the reply, as in "{{order}}"`)
 	}
 	mayBeAbsent := func(e *jsontemplate.Expression) bool { return e.Optional() && !e.InItem() }
 	if read.last().Expect == "" && slices.ContainsFunc(answer.Expressions(), mayBeAbsent) {
-		return invalid(field+".expect", "is required with an optional result: give a path that even an empty answer has")
+		return invalid(field+".expect",
+			"is required with an optional result: give a path that even an empty answer has")
 	}
 	return c.prepareCall(field, read, own)
 }
 
+// prepareWrite checks a call that changes something. Each step must say what
+// success looks like, since platforms also report errors with HTTP 200.
 func (c *Connector) prepareWrite(field string, write *call, own []string) error {
 	for i, step := range write.steps() {
 		if step.Expect == "" {
-			return invalid(field+strings.Repeat(".then", i)+".expect", `is required: give a path that only a success has, or "$status"`)
+			return invalid(field+strings.Repeat(".then", i)+".expect",
+				`is required: give a path that only a success has, or "$status"`)
 		}
 	}
 	return c.prepareCall(field, write, own)
 }
 
+// prepareCall merges the shared request into each step, and checks it. own names
+// the values that this kind of call may read besides sharedValues.
 func (c *Connector) prepareCall(field string, first *call, own []string) error {
 	allowed := slices.Concat(sharedValues, own)
 	for i, step := range first.steps() {
@@ -179,7 +200,11 @@ func (c *Connector) prepareCall(field string, first *call, own []string) error {
 		if step.Request.URL != "" {
 			return invalid(field+".request.url", "is allowed only in refresh; give a path below the shop's baseUrl")
 		}
-		if err := cmp.Or(c.checkRequest(field+".request", &step.Request, allowed), c.checkTables(field+".result", step.Result)); err != nil {
+		err := cmp.Or(
+			c.checkRequest(field+".request", &step.Request, allowed),
+			c.checkTables(field+".result", step.Result),
+		)
+		if err != nil {
 			return err
 		}
 		field, allowed = field+".then", slices.Concat(sharedValues, own, []string{"previous"})
@@ -187,7 +212,8 @@ func (c *Connector) prepareCall(field string, first *call, own []string) error {
 	return nil
 }
 
-// checkReads also notes the params that t reads.
+// checkReads checks that a template reads only the allowed values. It records
+// in c.params which of a shop's params the template reads.
 func (c *Connector) checkReads(field string, t *template, allowed []string) error {
 	for _, expression := range t.Expressions() {
 		for _, path := range expression.Reads() {

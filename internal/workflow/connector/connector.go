@@ -1,3 +1,8 @@
+// Package connector talks to a shop's platform as a JSON definition describes.
+//
+// [Parse] checks a definition and returns a [Connector], which many shops can
+// share. A [Session] adds one shop's address and credentials, and makes the
+// calls. docs/workflows/connectors.md is the reference for definitions.
 package connector
 
 import (
@@ -42,9 +47,11 @@ type Stream struct {
 	// NeedsDetail means that the records of a list are incomplete.
 	NeedsDetail bool
 	MaxPageSize int
-	// These are 0 where the platform has no limit.
+	// LongestCreated and LongestModified are the longest windows that the two lists
+	// take, and History is how far back they reach. Each is 0 if there is no limit.
 	LongestCreated, LongestModified, History time.Duration
-	Resolution                               time.Duration
+	// Resolution is the smallest step between two times that the platform can filter by.
+	Resolution time.Duration
 }
 
 // Stream describes orders, refunds, returns or exchanges.
@@ -61,7 +68,7 @@ func (c *Connector) Stream(businessType string) (Stream, bool) {
 	}, true
 }
 
-// CallsPerSecond is the rate limit of a shop that sets none.
+// CallsPerSecond returns the rate limit for a shop that does not set its own.
 func (c *Connector) CallsPerSecond() float64 { return c.definition.CallsPerSecond }
 
 // CanShip reports whether parcels can be sent at the level order, item or
@@ -121,9 +128,10 @@ func (c *Connector) CheckAction(action string, input jsontext.Value) error {
 		return invalid("input", "must be a JSON object")
 	}
 	scope := c.scope(c.utcClock(), values{"input": orEmpty(input)})
-	readsElse := func(path string) bool { return firstName(path) != "input" }
+	// Only the expressions that read nothing but the input can be tried before a call.
+	notInput := func(path string) bool { return firstName(path) != "input" }
 	for _, expression := range first.sent() {
-		if expression.InItem() || slices.ContainsFunc(expression.Reads(), readsElse) {
+		if expression.InItem() || slices.ContainsFunc(expression.Reads(), notInput) {
 			continue
 		}
 		if _, err := expression.Evaluate(scope); err != nil {
@@ -144,7 +152,7 @@ func orEmpty(input jsontext.Value) jsontext.Value {
 type values map[string]any
 
 func (c *Connector) scope(clock clock, document values) jsontemplate.Scope {
-	// These values are plain, or were checked on their way in.
+	// This cannot fail: the values are strings, numbers, and JSON that was checked on its way in.
 	raw, _ := json.Marshal(document, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	return jsontemplate.Scope{Document: gjson.ParseBytes(raw), Codes: c.definition.Codes, ParseTime: clock.parse}
 }

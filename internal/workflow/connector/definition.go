@@ -1,5 +1,3 @@
-// Package connector talks to a shop's platform as a JSON definition describes.
-// docs/workflows/connectors.md is the reference for definitions.
 package connector
 
 import (
@@ -22,6 +20,7 @@ const maxDefinitionBytes = 64 << 10
 
 type template = jsontemplate.Template
 
+// definition is the JSON document that describes a platform.
 type definition struct {
 	// Extends has been applied by the time a definition is decoded.
 	Extends        string                       `json:"extends"`
@@ -51,7 +50,8 @@ type stream struct {
 	Record          *template           `json:"record"`
 }
 
-// call is one request and the reading of its reply.
+// call is a request, and how to read its reply. Then chains further requests
+// to it; each link of the chain is called a step.
 type call struct {
 	Request request           `json:"request"`
 	Expect  jsontemplate.Path `json:"expect"`
@@ -84,8 +84,11 @@ func (c *call) sent() []*jsontemplate.Expression {
 	return all
 }
 
+// reads reports whether any of the call's requests sends the named value.
 func (c *call) reads(name string) bool {
-	return slices.ContainsFunc(c.sent(), func(e *jsontemplate.Expression) bool { return slices.Contains(e.Reads(), name) })
+	return slices.ContainsFunc(c.sent(), func(e *jsontemplate.Expression) bool {
+		return slices.Contains(e.Reads(), name)
+	})
 }
 
 //go:embed presets/*.json
@@ -126,6 +129,7 @@ func Parse(source []byte) (*Connector, error) {
 	return c, nil
 }
 
+// extended applies a definition to the preset that it extends, if any.
 func extended(source []byte) ([]byte, error) {
 	var members map[string]jsontext.Value
 	if err := strictjson.Decode(source, &members); err != nil || members["extends"] == nil {

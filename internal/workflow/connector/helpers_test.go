@@ -60,7 +60,10 @@ func preset(name string) *connector.Connector {
 	return must(connector.Parse(definition))
 }
 
-var platforms = map[string]func(shoptest.Options) *shoptest.Shop{"taobao": shoptest.NewTaobao, "woocommerce": shoptest.NewWooCommerce}
+var platforms = map[string]func(shoptest.Options) *shoptest.Shop{
+	"taobao":      shoptest.NewTaobao,
+	"woocommerce": shoptest.NewWooCommerce,
+}
 
 func open(t *testing.T, shop *shoptest.Shop) (*shoptest.Shop, *connector.Session) {
 	t.Cleanup(shop.Close)
@@ -89,8 +92,8 @@ func example(patch string) []byte {
 
 const (
 	exampleToken = "tok/en+s3cr3t=\"é &"
-	exampleOrder = `{"no":"A1","state":"PAID","placed":"2026-03-01T10:00:00Z","changed":"2026-03-01T11:00:00Z","cents":1990,` +
-		`"items":[{"id":1,"sku":"TEA","count":2}]}`
+	exampleOrder = `{"no":"A1","state":"PAID","placed":"2026-03-01T10:00:00Z","changed":"2026-03-01T11:00:00Z",` +
+		`"cents":1990,"items":[{"id":1,"sku":"TEA","count":2}]}`
 )
 
 // serve opens a session with the example connector, on a server of the test's own.
@@ -99,7 +102,8 @@ func serve(t testing.TB, patch string, handler http.HandlerFunc) *connector.Sess
 	t.Cleanup(server.Close)
 	return &connector.Session{
 		Connector: must(connector.Parse(example(patch))), BaseURL: server.URL, Local: true,
-		Params: map[string]string{"store": "7"}, Credentials: map[string]string{"token": exampleToken}, Tokens: &memoryTokens{},
+		Params: map[string]string{"store": "7"}, Credentials: map[string]string{"token": exampleToken},
+		Tokens: &memoryTokens{},
 	}
 }
 

@@ -18,7 +18,8 @@ import (
 const (
 	hidden          = "[hidden]"
 	shownReplyBytes = 4 << 10
-	// Searched beyond what is shown, so that the cut leaves no half of a secret.
+	// Secrets are hidden in more of a reply than is shown, because a secret that
+	// was cut in two would no longer be recognized.
 	searchedReplyBytes = 256 << 10
 )
 
@@ -37,15 +38,23 @@ type Exchange struct {
 
 func exchange(m *message, reply outbound.Reply, secrets []string, isRefresh bool) Exchange {
 	hide := hider(secrets)
-	shown := Exchange{Method: m.method, URL: hide(m.address.String()), Header: map[string]string{}, Body: hide(m.body()), Status: reply.Status}
+	shown := Exchange{
+		Method: m.method,
+		URL:    hide(m.address.String()),
+		Header: map[string]string{},
+		Body:   hide(m.body()),
+		Status: reply.Status,
+	}
 	for name := range m.header {
 		shown.Header[name] = hide(m.header.Get(name))
 	}
-	// It may hold tokens that the definition does not even name.
-	if shown.Reply = hidden; !isRefresh {
-		text := hide(string(reply.Body[:min(len(reply.Body), searchedReplyBytes)]))
-		shown.Reply = strings.ToValidUTF8(text[:min(len(text), shownReplyBytes)], "")
+	if isRefresh {
+		// Hide all of this reply: it may hold tokens that the definition does not name.
+		shown.Reply = hidden
+		return shown
 	}
+	text := hide(string(reply.Body[:min(len(reply.Body), searchedReplyBytes)]))
+	shown.Reply = strings.ToValidUTF8(text[:min(len(text), shownReplyBytes)], "")
 	return shown
 }
 
@@ -74,10 +83,11 @@ func hider(secrets []string) func(string) string {
 	return func(text string) string { return pattern.ReplaceAllLiteralString(text, hidden) }
 }
 
-// base64Forms returns the characters that the secret alone decides, at each of
-// the three places where it can start within longer data.
+// base64Forms returns the ways that a secret can appear inside longer base64 text.
+// Base64 encodes three bytes at a time, so there is one for each of three
+// alignments. Each leaves out the characters that also depend on the bytes around it.
 func base64Forms(secret string) []string {
-	const shortestTelling = 6
+	const shortestTelling = 6 // a shorter form would also match innocent text
 	var forms []string
 	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 		for lead := range 3 {
@@ -90,6 +100,8 @@ func base64Forms(secret string) []string {
 	return forms
 }
 
+// anyEscaping returns a regular expression that matches the text with each
+// character either plain or escaped for a URL, JSON or HTML.
 func anyEscaping(text string) string {
 	var pattern strings.Builder
 	for _, r := range text {
@@ -113,12 +125,13 @@ func anyEscaping(text string) string {
 		default:
 			ways = append(ways, regexp.QuoteMeta(html.EscapeString(plain)))
 		}
-		// Longer ways first, so that a last % or \ takes its whole escape along.
+		// Try the plain character last. Otherwise a secret that ends in % or \ would
+		// match only the start of that character's escape, and leave the rest showing.
 		slices.Reverse(ways)
 		pattern.WriteString("(?:" + strings.Join(ways, "|") + ")")
 	}
 	return pattern.String()
 }
 
-// backslash matches one in JSON, which may itself be inside a form.
+// backslash matches the backslash of a JSON escape, which is %5c if the JSON is in a form.
 const backslash = `(?:\\|%5c)`

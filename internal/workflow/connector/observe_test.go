@@ -21,12 +21,17 @@ func observe(t *testing.T, session *connector.Session) (seen connector.Exchange)
 
 func TestSecretsAreHiddenInARequest(t *testing.T) {
 	for _, request := range []string{
-		`{"path":null,"query":{"key":"{{credentials.token}}"},"json":null,"form":{"nested":{"key":"{{credentials.token}}"}}}`,
-		`{"path":"/{{credentials.token}}","json":{"key":"{{credentials.token}}"},"sign":{"type":"basic","user":"me","secret":"{{credentials.token}}"}}`,
-		`{"header":{"X-Key":"{{credentials.token}}"},"sign":{"type":"hmac-sha256","secret":"{{credentials.token}}","message":"m","header":"Authorization"}}`,
+		`{"path":null,"query":{"key":"{{credentials.token}}"},
+			"json":null,"form":{"nested":{"key":"{{credentials.token}}"}}}`,
+		`{"path":"/{{credentials.token}}","json":{"key":"{{credentials.token}}"},
+			"sign":{"type":"basic","user":"me","secret":"{{credentials.token}}"}}`,
+		`{"header":{"X-Key":"{{credentials.token}}"},
+			"sign":{"type":"hmac-sha256","secret":"{{credentials.token}}","message":"m","header":"Authorization"}}`,
 	} {
-		seen := observe(t, serve(t, `{"ship":{"quantity":{"request":`+request+`}}}`, answering(http.StatusOK, anyAnswer)))
-		if strings.Contains(fmt.Sprint(seen), "s3cr3t") || !strings.HasSuffix(seen.Header["Authorization"], "[hidden]") {
+		patch := `{"ship":{"quantity":{"request":` + request + `}}}`
+		seen := observe(t, serve(t, patch, answering(http.StatusOK, anyAnswer)))
+		signatureHidden := strings.HasSuffix(seen.Header["Authorization"], "[hidden]")
+		if strings.Contains(fmt.Sprint(seen), "s3cr3t") || !signatureHidden {
 			t.Errorf("a secret shows in %+v", seen)
 		}
 		if seen.Header["X-Store"] != "7" || seen.Status != http.StatusOK || seen.Reply != anyAnswer {
@@ -47,7 +52,7 @@ func TestSecretsAreHiddenInAReply(t *testing.T) {
 		base64.URLEncoding.EncodeToString([]byte("a" + exampleToken + "z")),
 	} {
 		got := observe(t, serve(t, `{}`, answering(http.StatusUnauthorized, echo))).Reply
-		if rest, found := strings.Replace(got, "[hidden]", "", 1), strings.Contains(got, "[hidden]"); !found || len(rest) > 8 {
+		if before, after, found := strings.Cut(got, "[hidden]"); !found || len(before+after) > 8 {
 			t.Errorf("%s shows as %s", echo, got)
 		}
 	}

@@ -19,49 +19,52 @@ func wantError(t *testing.T, err error, want string) {
 func TestParseNamesTheFieldAtFault(t *testing.T) {
 	orders := func(patch string) string { return `{"streams":{"orders":` + patch + `}}` }
 	detail := func(request string) string { return orders(`{"detail":{"request":` + request + `}}`) }
-	for patch, want := range map[string]string{
-		`{"stream":1}`:                                                        "stream is an unknown field; the fields are",
-		`{"extends":"../taobao"}`:                                             "extends must be one of taobao, vendure, woocommerce",
-		`{"baseUrl":"http://market.example"}`:                                 "baseUrl must start with https://",
-		`{"callsPerSecond":-1}`:                                               "callsPerSecond must be positive",
-		`{"time":{"to":null}}`:                                                "time.to must be inclusive or exclusive",
-		`{"time":{"format":"2006-01-02"}}`:                                    "time.format must be",
-		`{"time":{"zone":"Local"}}`:                                           "time.zone must be an IANA name",
-		`{"time":{"resolution":"1ms"}}`:                                       "time.resolution must be a multiple of 1s",
-		`{"errors":[{"means":"refused"}]}`:                                    "errors[0].path is required",
-		`{"errors":[{"path":"e","means":"sad"}]}`:                             "errors[0].means must be one of",
-		`{"errorCodes":["[@this,@this]"]}`:                                    "errorCodes[0] has the path",
-		`{"codes":{"statuses":null}}`:                                         `streams.orders.record uses the table "statuses"`,
-		`{"tracking":null}`:                                                   "tracking is required with ship",
-		`{"tracking":{"result":"{{p | optional}}"}}`:                          "tracking.expect is required",
-		`{"ship":{"quantity":{"expect":null}}}`:                               "ship.quantity.expect is required",
-		`{"ship":{"box":{}}}`:                                                 "ship.box is an unknown level",
-		`{"actions":{"a b":{"expect":"ok"}}}`:                                 "actions.a b must be named",
-		`{"refresh":{}}`:                                                      "refresh.result must name",
-		`{"streams":{"carts":{}}}`:                                            "streams.carts is an unknown business type",
-		`{"request":{"sign":{"secret":"hunter2"}}}`:                           "sign.secret must refer to the shop's secret",
-		`{"request":{"sign":{"type":"basic"}}}`:                               "sign.user is required",
-		`{"request":{"sign":{"type":"hmac-sha256"}}}`:                         "sign.message is required",
-		`{"request":{"header":{"Host":"a.example"}}}`:                         "header.Host is not a header",
-		orders(`{"history":"90 days"}`):                                       "streams.orders.history must be a duration such as",
-		orders(`{"maxPageSize":null}`):                                        "streams.orders.maxPageSize must be",
-		orders(`{"needsDetail":true,"detail":null}`):                          "streams.orders.detail is required",
-		orders(`{"record":{"id":"7"}}`):                                       "streams.orders.record.id is required",
-		orders(`{"record":{"lines":"{{items}}"}}`):                            "streams.orders.record.lines must be like",
-		orders(`{"record":{"a":"{{b | money}}"}}`):                            `streams.orders.record.a has the unknown filter "money"`,
-		orders(`{"modified":{"result":{"total":null}}}`):                      "modified.result.total is required",
-		orders(`{"modified":{"result":{"records":"{{orders | optional}}"}}}`): "modified.expect is required",
-		orders(`{"modified":{"request":{"query":{"skip":null}}}}`):            "must send {{page}} or {{pageIndex}} or {{offset}}",
-		detail(`{"path":"/{{orderId}}"}`):                                     `detail.request.path reads "orderId"; here it may read`,
-		detail(`{"path":"//other.example/{{id}}"}`):                           "detail.request.path must be like",
-		detail(`{"path":"{{id}}"}`):                                           "detail.request.path must be like",
-		detail(`{"path":"/orders?id={{id}}"}`):                                "detail.request.path must be like",
-		detail(`{"url":"https://other.example"}`):                             "detail.request.url is allowed only in refresh",
-		detail(`{"json":{},"form":{"a":1}}`):                                  "has both form and json",
-		`{"baseUrl":"` + strings.Repeat("x", 70_000) + `"}`:                   "is over 64 KB",
+	for _, test := range []struct{ patch, want string }{
+		{`{"stream":1}`, "stream is an unknown field; the fields are"},
+		{`{"extends":"../taobao"}`, "extends must be one of taobao, vendure, woocommerce"},
+		{`{"baseUrl":"http://market.example"}`, "baseUrl must start with https://"},
+		{`{"callsPerSecond":-1}`, "callsPerSecond must be positive"},
+		{`{"time":{"to":null}}`, "time.to must be inclusive or exclusive"},
+		{`{"time":{"format":"2006-01-02"}}`, "time.format must be"},
+		{`{"time":{"zone":"Local"}}`, "time.zone must be an IANA name"},
+		{`{"time":{"resolution":"1ms"}}`, "time.resolution must be a multiple of 1s"},
+		{`{"errors":[{"means":"refused"}]}`, "errors[0].path is required"},
+		{`{"errors":[{"path":"e","means":"sad"}]}`, "errors[0].means must be one of"},
+		{`{"errorCodes":["[@this,@this]"]}`, "errorCodes[0] has the path"},
+		{`{"codes":{"statuses":null}}`, `streams.orders.record uses the table "statuses"`},
+		{`{"tracking":null}`, "tracking is required with ship"},
+		{`{"tracking":{"result":"{{p | optional}}"}}`, "tracking.expect is required"},
+		{`{"ship":{"quantity":{"expect":null}}}`, "ship.quantity.expect is required"},
+		{`{"ship":{"box":{}}}`, "ship.box is an unknown level"},
+		{`{"actions":{"a b":{"expect":"ok"}}}`, "actions.a b must be named"},
+		{`{"refresh":{}}`, "refresh.result must name"},
+		{`{"streams":{"carts":{}}}`, "streams.carts is an unknown business type"},
+		{`{"request":{"sign":{"secret":"hunter2"}}}`, "sign.secret must refer to the shop's secret"},
+		{`{"request":{"sign":{"type":"basic"}}}`, "sign.user is required"},
+		{`{"request":{"sign":{"type":"hmac-sha256"}}}`, "sign.message is required"},
+		{`{"request":{"header":{"Host":"a.example"}}}`, "header.Host is not a header"},
+		{orders(`{"history":"90 days"}`), "streams.orders.history must be a duration such as"},
+		{orders(`{"maxPageSize":null}`), "streams.orders.maxPageSize must be"},
+		{orders(`{"needsDetail":true,"detail":null}`), "streams.orders.detail is required"},
+		{orders(`{"record":{"id":"7"}}`), "streams.orders.record.id is required"},
+		{orders(`{"record":{"lines":"{{items}}"}}`), "streams.orders.record.lines must be like"},
+		{orders(`{"record":{"a":"{{b | money}}"}}`), `streams.orders.record.a has the unknown filter "money"`},
+		{orders(`{"modified":{"result":{"total":null}}}`), "modified.result.total is required"},
+		{orders(`{"modified":{"result":{"records":"{{orders | optional}}"}}}`), "modified.expect is required"},
+		{
+			orders(`{"modified":{"request":{"query":{"skip":null}}}}`),
+			"must send {{page}} or {{pageIndex}} or {{offset}}",
+		},
+		{detail(`{"path":"/{{orderId}}"}`), `detail.request.path reads "orderId"; here it may read`},
+		{detail(`{"path":"//other.example/{{id}}"}`), "detail.request.path must be like"},
+		{detail(`{"path":"{{id}}"}`), "detail.request.path must be like"},
+		{detail(`{"path":"/orders?id={{id}}"}`), "detail.request.path must be like"},
+		{detail(`{"url":"https://other.example"}`), "detail.request.url is allowed only in refresh"},
+		{detail(`{"json":{},"form":{"a":1}}`), "has both form and json"},
+		{`{"baseUrl":"` + strings.Repeat("x", 70_000) + `"}`, "is over 64 KB"},
 	} {
-		_, err := connector.Parse(example(patch))
-		wantError(t, err, want)
+		_, err := connector.Parse(example(test.patch))
+		wantError(t, err, test.want)
 	}
 }
 
@@ -95,8 +98,10 @@ func TestCheckShop(t *testing.T) {
 	wantError(t, c.CheckShop("https://me:pw@market.example", store, false), "baseUrl must have no user")
 	wantError(t, c.CheckShop("https://market.example/?key=1", store, false), "baseUrl must have no user")
 	wantError(t, c.CheckShop("", nil, false), "params.store is required")
-	wantError(t, c.CheckShop("", map[string]string{"store": "7", "zone": "UTC"}, false), `params.zone is not used by the connector, whose params are ["store" "timeZone"]`)
-	wantError(t, c.CheckShop("", map[string]string{"store": "7", "timeZone": "Mars"}, false), "params.timeZone must be an IANA name")
+	wantError(t, c.CheckShop("", map[string]string{"store": "7", "zone": "UTC"}, false),
+		`params.zone is not used by the connector, whose params are ["store" "timeZone"]`)
+	wantError(t, c.CheckShop("", map[string]string{"store": "7", "timeZone": "Mars"}, false),
+		"params.timeZone must be an IANA name")
 	wantError(t, preset("vendure").CheckShop("", nil, false), "baseUrl must be a URL")
 }
 
@@ -120,14 +125,16 @@ func FuzzParse(f *testing.F) {
 	for _, name := range connector.Presets() {
 		definition, _ := connector.Preset(name)
 		f.Add(definition)
-		f.Add([]byte(`{"extends":"` + name + `","errors":[null],"actions":{"a":{"expect":"b","then":{"expect":"c"}}}}`))
+		f.Add([]byte(`{"extends":"` + name + `",` +
+			`"errors":[null],"actions":{"a":{"expect":"b","then":{"expect":"c"}}}}`))
 	}
 	f.Fuzz(func(t *testing.T, definition []byte) {
 		c, err := connector.Parse(definition)
 		if err != nil {
 			return
 		}
-		if stream, found := c.Stream("orders"); c.CallsPerSecond() <= 0 || found && (stream.Resolution <= 0 || stream.MaxPageSize < 1) {
+		stream, found := c.Stream("orders")
+		if c.CallsPerSecond() <= 0 || found && (stream.Resolution <= 0 || stream.MaxPageSize < 1) {
 			t.Errorf("accepted %+v at %v calls a second", stream, c.CallsPerSecond())
 		}
 		for _, action := range c.Actions() {

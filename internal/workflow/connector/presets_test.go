@@ -21,18 +21,22 @@ func TestAWindowHoldsItsStartAndNotItsEnd(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, shop *shoptest.Shop, session *connector.Session) {
 		var placed []string
 		for _, second := range []int{-1, 0, 1, 5, 9, 10} {
-			placed = append(placed, shop.Place(shoptest.Order{Created: anHourAgo.Add(time.Duration(second) * time.Second)}).ID)
+			created := anHourAgo.Add(time.Duration(second) * time.Second)
+			placed = append(placed, shop.Place(shoptest.Order{Created: created}).ID)
 		}
 		for _, by := range []connector.By{connector.Created, connector.Modified} {
 			page := must(session.List(t.Context(), window(by, anHourAgo, 10*time.Second)))
-			if got := slices.Sorted(slices.Values(ids(page))); !slices.Equal(got, placed[1:5]) || page.Total != 4 || page.More {
+			got := slices.Sorted(slices.Values(ids(page)))
+			if !slices.Equal(got, placed[1:5]) || page.Total != 4 || page.More {
 				t.Errorf("by %s: got %v of %d, want %v", by, got, page.Total, placed[1:5])
 			}
-			if got := ids(must(session.List(t.Context(), window(by, anHourAgo.Add(5*time.Second), time.Second)))); !slices.Equal(got, placed[3:4]) {
+			oneSecond := window(by, anHourAgo.Add(5*time.Second), time.Second)
+			if got := ids(must(session.List(t.Context(), oneSecond))); !slices.Equal(got, placed[3:4]) {
 				t.Errorf("by %s, for one second: got %v, want %v", by, got, placed[3:4])
 			}
 		}
-		if page := must(session.List(t.Context(), window(connector.Modified, anHourAgo.Add(-time.Hour), 24*time.Hour))); page.Total != 6 {
+		wholeDay := window(connector.Modified, anHourAgo.Add(-time.Hour), 24*time.Hour)
+		if page := must(session.List(t.Context(), wholeDay)); page.Total != 6 {
 			t.Errorf("a whole day holds %d, want 6", page.Total)
 		}
 	})
@@ -70,7 +74,9 @@ func TestDetailMapsAnOrder(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, shop *shoptest.Shop, session *connector.Session) {
 		order := shop.Place(shoptest.Order{
 			ID: "9223372036854775807123", Created: anHourAgo, Modified: anHourAgo.Add(time.Minute),
-			Lines: []shoptest.Line{{ID: "9007199254740993", SKU: "茶", Quantity: 3, UnitCents: 3_000_000_000_000_000_010}},
+			Lines: []shoptest.Line{
+				{ID: "9007199254740993", SKU: "茶", Quantity: 3, UnitCents: 3_000_000_000_000_000_010},
+			},
 		})
 		got := must(session.Detail(t.Context(), "orders", order.ID))
 		want := connector.Record{
@@ -80,7 +86,9 @@ func TestDetailMapsAnOrder(t *testing.T) {
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
-		for path, want := range map[string]string{"id": order.ID, "total": "90000000000000000.30", "buyer.phone": shoptest.BuyerPhone} {
+		for path, want := range map[string]string{
+			"id": order.ID, "total": "90000000000000000.30", "buyer.phone": shoptest.BuyerPhone,
+		} {
 			if value := gjson.GetBytes(got.Data, path); value.Str != want {
 				t.Errorf("%s is %s, want the string %s", path, value.Raw, want)
 			}
@@ -100,7 +108,8 @@ func TestDetailMapsAnOrder(t *testing.T) {
 
 func TestFaultsAreClassified(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, shop *shoptest.Shop, session *connector.Session) {
-		parcel := connector.Parcel{OrderID: shop.Place(shoptest.Order{}).ID, Level: "order", Carrier: "SF", TrackingNo: "SF1"}
+		order := shop.Place(shoptest.Order{})
+		parcel := connector.Parcel{OrderID: order.ID, Level: "order", Carrier: "SF", TrackingNo: "SF1"}
 		for fault, want := range map[shoptest.Fault]failure.Error{
 			shoptest.Throttle:    {Class: failure.Throttled, Cause: failure.RateLimit},
 			shoptest.Fail:        {Class: failure.Transient, Cause: failure.Service, InDoubt: true},
@@ -117,7 +126,8 @@ func TestFaultsAreClassified(t *testing.T) {
 			wantFailure(t, session.Ship(t.Context(), parcel), want.Class, want.Cause, want.InDoubt)
 		}
 		shop.SetHook(nil)
-		if got := must(session.TrackingNumbers(t.Context(), parcel.OrderID)); !slices.Equal(got, []string{"SF1"}) || len(shop.Shipments()) != 1 {
+		got := must(session.TrackingNumbers(t.Context(), parcel.OrderID))
+		if !slices.Equal(got, []string{"SF1"}) || len(shop.Shipments()) != 1 {
 			t.Errorf("read back %v from %v, want only the parcel whose reply was dropped", got, shop.Shipments())
 		}
 		shop.Reauthorize()
@@ -150,7 +160,8 @@ func TestTaobaoShipsAtEachLevel(t *testing.T) {
 	} {
 		const awkward = `N"1&a=b {{credentials.appSecret}}`
 		err := session.Ship(t.Context(), connector.Parcel{
-			OrderID: order.ID, Level: test.level, Carrier: "顺丰", TrackingNo: awkward, Lines: lines, WholeOrder: test.whole, Unfinished: []string{"11"},
+			OrderID: order.ID, Level: test.level, Carrier: "顺丰", TrackingNo: awkward,
+			Lines: lines, WholeOrder: test.whole, Unfinished: []string{"11"},
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -160,7 +171,8 @@ func TestTaobaoShipsAtEachLevel(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", test.level, got, want)
 		}
 	}
-	must(session.Act(t.Context(), "changeTracking", []byte(`{"orderId":`+order.ID+`,"carrier":"YTO","newTrackingNo":"Y2"}`), "key"))
+	input := []byte(`{"orderId":` + order.ID + `,"carrier":"YTO","newTrackingNo":"Y2"}`)
+	must(session.Act(t.Context(), "changeTracking", input, "key"))
 	if got := must(session.TrackingNumbers(t.Context(), order.ID)); len(got) != 4 || got[3] != "Y2" {
 		t.Errorf("read back %q, want four that end in Y2", got)
 	}
@@ -173,7 +185,9 @@ func TestTaobaoListsRefundsOfEveryType(t *testing.T) {
 	q := anyWindow
 	q.Type = "refunds"
 	page, detail := must(session.List(t.Context(), q)), must(session.Detail(t.Context(), "refunds", refund.ID))
-	if !reflect.DeepEqual(page.Records, []connector.Record{detail}) || detail.Status != "refunded" || gjson.GetBytes(detail.Data, "orderId").Str != order.ID {
+	orderID := gjson.GetBytes(detail.Data, "orderId").Str
+	listed := reflect.DeepEqual(page.Records, []connector.Record{detail})
+	if !listed || detail.Status != "refunded" || orderID != order.ID {
 		t.Errorf("listed %+v, and fetched %s", page.Records, detail.Data)
 	}
 }
@@ -181,7 +195,8 @@ func TestTaobaoListsRefundsOfEveryType(t *testing.T) {
 func TestTaobaoAcceptsEachOfItsSigners(t *testing.T) {
 	_, session := open(t, shoptest.NewTaobao(shoptest.Options{}))
 	for _, signer := range []string{"taobao-md5", "taobao-hmac", "taobao-hmac-sha256"} {
-		session.Connector = must(connector.Parse([]byte(`{"extends":"taobao","request":{"sign":{"type":"` + signer + `"}}}`)))
+		definition := `{"extends":"taobao","request":{"sign":{"type":"` + signer + `"}}}`
+		session.Connector = must(connector.Parse([]byte(definition)))
 		if _, err := session.List(t.Context(), anyWindow); err != nil {
 			t.Errorf("%s: %v", signer, err)
 		}
@@ -205,7 +220,8 @@ func TestWorkersRenewARotatingTokenOnce(t *testing.T) {
 				}
 			})
 		}
-		if workers.Wait(); shop.Calls(shoptest.Refresh) != round {
+		workers.Wait()
+		if shop.Calls(shoptest.Refresh) != round {
 			t.Fatalf("%d refreshes after %d expiries", shop.Calls(shoptest.Refresh), round)
 		}
 	}

@@ -17,18 +17,18 @@ import (
 type Query struct {
 	Type string
 	By   By
-	// The window is [From, To), in multiples of the stream's Resolution. It widens
-	// only where the platform cannot be told a bound: in an hour that clocks repeat
-	// or skip, and where two inclusive bounds would be equal.
+	// The window is [From, To), in multiples of the stream's Resolution. The page
+	// may hold records from just outside it if a bound cannot be sent exactly: in an
+	// hour that clocks repeat or skip, or if two inclusive bounds would be equal.
 	From, To time.Time
 	// Page counts from 1.
 	Page, Size int
 	WantTotal  bool
 }
 
-// Page is part of a list. One past the end is empty.
+// Page is part of a list. A page past the end of the list is empty.
 type Page struct {
-	// Records are in the platform's order: by the query's time, either way.
+	// Records are sorted by the query's time, ascending or descending as the platform chooses.
 	Records []Record
 	// Total is -1 if not reported. A modified list always reports it when asked.
 	Total int
@@ -56,7 +56,8 @@ func (s *Session) List(ctx context.Context, q Query) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	page, failed := readPage(result, q, s.Connector.definition.Streams[q.Type].Record, s.Connector.scope(o.clock, nil))
+	mapping := s.Connector.definition.Streams[q.Type].Record
+	page, failed := readPage(result, q, mapping, s.Connector.scope(o.clock, nil))
 	if failed != nil {
 		return Page{}, withDoubt(failed, false)
 	}
@@ -65,8 +66,8 @@ func (s *Session) List(ctx context.Context, q Query) (Page, error) {
 
 func (q Query) offset() int { return (q.Page - 1) * q.Size }
 
-// pastEnd stands in for a page that the platform answered with an error, and so
-// without a total.
+// pastEnd returns an empty page, for a platform that answers with an error when
+// asked for one past the end. An error has no total, so page 1 is fetched for that.
 func (o *operation) pastEnd(ctx context.Context, q Query) (Page, error) {
 	if !q.WantTotal {
 		return Page{Total: -1}, nil
@@ -79,17 +80,17 @@ func (o *operation) pastEnd(ctx context.Context, q Query) (Page, error) {
 func (c *Connector) listCall(q Query) (*call, error) {
 	s := c.definition.Streams[q.Type]
 	if s == nil {
-		return nil, unfit("the connector has no %.40s", q.Type)
+		return nil, settingsError("the connector has no %.40s", q.Type)
 	}
 	list := map[By]*call{Created: s.Created, Modified: s.Modified}[q.By]
 	step := time.Duration(c.definition.Time.Resolution)
 	switch {
 	case list == nil:
-		return nil, unfit("the connector cannot list %s by the time %.40s", q.Type, q.By)
+		return nil, settingsError("the connector cannot list %s by the time %.40s", q.Type, q.By)
 	case q.Page < 1 || q.Size < 1 || q.Size > s.MaxPageSize:
-		return nil, unfit("pages count from 1, and hold 1 to %d records", s.MaxPageSize)
+		return nil, settingsError("pages count from 1, and hold 1 to %d records", s.MaxPageSize)
 	case !q.From.Before(q.To) || !q.From.Truncate(step).Equal(q.From) || !q.To.Truncate(step).Equal(q.To):
-		return nil, unfit("a window must end after it starts, with both ends at multiples of %v", step)
+		return nil, settingsError("a window must end after it starts, with both ends at multiples of %v", step)
 	}
 	return list, nil
 }
@@ -98,28 +99,30 @@ func readPage(result gjson.Result, q Query, mapping *template, scope jsontemplat
 	records, more, total := result.Get("records"), result.Get("more"), result.Get("total")
 	page := Page{Total: -1}
 	if total.Exists() {
-		var err error
-		if page.Total, err = strconv.Atoi(total.Raw); err != nil || page.Total < 0 {
-			return page, unusable("has a total that is out of range")
+		count, err := strconv.Atoi(total.Raw)
+		if err != nil || count < 0 {
+			return page, badReply("has a total that is out of range")
 		}
+		page.Total = count
 	}
 	switch {
 	case records.Exists() && !records.IsArray():
-		return page, unusable("has no array where the records belong")
+		return page, badReply("has no array where the records belong")
 	case more.Exists() && !more.IsBool():
-		return page, unusable("has neither true nor false where more belongs")
+		return page, badReply("has neither true nor false where more belongs")
 	case q.WantTotal && q.By == Modified && !total.Exists():
-		return page, unusable("lacks the total")
+		return page, badReply("lacks the total")
 	}
 	for scope.Document = range records.Values() {
 		if len(page.Records) == q.Size {
-			return page, unusable("has more records than were asked for")
+			return page, badReply("has more records than were asked for")
 		}
 		page.Records = append(page.Records, mapRecord(mapping, scope))
 	}
-	// A platform that caps pages below maxPageSize would otherwise hide records.
+	// If the platform's pages are smaller than we asked for, paging on would skip records.
 	if due := min(q.Size, page.Total-q.offset()); len(page.Records) < due {
-		return page, unusable(fmt.Sprintf("has %d records, too few for its total; if this lasts, lower the page size", len(page.Records)))
+		const problem = "has %d records, too few for its total; if this lasts, lower the page size"
+		return page, badReply(fmt.Sprintf(problem, len(page.Records)))
 	}
 	switch {
 	case more.Exists():
@@ -130,7 +133,7 @@ func readPage(result gjson.Result, q Query, mapping *template, scope jsontemplat
 		page.More = len(page.Records) == q.Size
 	}
 	if page.More && len(page.Records) == 0 {
-		return page, unusable("has no records, yet says that more follow")
+		return page, badReply("has no records, yet says that more follow")
 	}
 	return page, nil
 }
@@ -140,7 +143,7 @@ func readPage(result gjson.Result, q Query, mapping *template, scope jsontemplat
 func (s *Session) Detail(ctx context.Context, businessType, id string) (Record, error) {
 	stream := s.Connector.definition.Streams[businessType]
 	if stream == nil || stream.Detail == nil {
-		return Record{}, unfit("the connector cannot fetch %.40s one by one", businessType)
+		return Record{}, settingsError("the connector cannot fetch %.40s one by one", businessType)
 	}
 	if !validID(id) {
 		return Record{}, malformed("id " + idRule)
@@ -150,20 +153,22 @@ func (s *Session) Detail(ctx context.Context, businessType, id string) (Record, 
 		return Record{}, err
 	}
 	scope := s.Connector.scope(o.clock, nil)
-	if scope.Document, err = o.run(ctx, stream.Detail, values{"id": id}); err != nil {
+	scope.Document, err = o.run(ctx, stream.Detail, values{"id": id})
+	if err != nil {
 		return Record{}, err
 	}
 	switch {
 	case !scope.Document.Exists():
 		return Record{}, new(meanings["notFound"])
 	case !scope.Document.IsObject():
-		return Record{}, withDoubt(unusable("has no object where the record belongs"), false)
+		return Record{}, withDoubt(badReply("has no object where the record belongs"), false)
 	}
 	switch record := mapRecord(stream.Record, scope); {
 	case record.Problem != nil:
 		return Record{}, record.Problem
 	case record.ID != id:
-		return Record{}, failure.Permanent.Errorf(failure.Malformed, "the platform answered with another record than the one asked for")
+		return Record{}, failure.Permanent.Errorf(failure.Malformed,
+			"the platform answered with another record than the one asked for")
 	default:
 		return record, nil
 	}

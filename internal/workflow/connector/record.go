@@ -41,6 +41,8 @@ type Record struct {
 	Problem *failure.Error
 }
 
+// prepareRecord checks the template that maps a record, and gives the members
+// that a Record needs their types.
 func prepareRecord(field string, record *template) error {
 	for _, name := range []string{"id", "created", "modified"} {
 		if len(record.Member(name).Expressions()) == 0 {
@@ -49,9 +51,11 @@ func prepareRecord(field string, record *template) error {
 	}
 	line := record.Member("lines").Item()
 	if record.Member("lines") != nil && (line.Member("id") == nil || line.Member("quantity") == nil) {
-		return invalid(field+".lines", `must be like {"$each": "items", "$item": {"id": "{{id}}", "quantity": "{{count}}"}}`)
+		return invalid(field+".lines",
+			`must be like {"$each": "items", "$item": {"id": "{{id}}", "quantity": "{{count}}"}}`)
 	}
-	for _, text := range []*template{record.Member("id"), record.Member("status"), line.Member("id"), line.Member("sku")} {
+	texts := []*template{record.Member("id"), record.Member("status"), line.Member("id"), line.Member("sku")}
+	for _, text := range texts {
 		text.Imply("text")
 	}
 	record.Member("created").Imply("time")
@@ -61,7 +65,7 @@ func prepareRecord(field string, record *template) error {
 }
 
 func validID(id string) bool {
-	// U+FFFD stands for bytes that were lost, so two such ids could read the same.
+	// Invalid UTF-8 is read as U+FFFD, which could make two different ids equal.
 	return id != "" && len(id) <= maxIDBytes &&
 		!strings.ContainsFunc(id, func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar })
 }
@@ -74,7 +78,8 @@ func malformed(format string, args ...any) *failure.Error {
 
 // mapRecord maps the record that is the scope's document.
 func mapRecord(mapping *template, scope jsontemplate.Scope) Record {
-	// Read apart from the rest, so that a malformed record can still be named.
+	// Map the id and times on their own first, so that they are known even if
+	// the rest of the record is malformed.
 	text := func(name string) string {
 		if value, problem := mapping.Member(name).Render(scope); problem == nil {
 			return value.Str
@@ -99,7 +104,9 @@ func mapRecord(mapping *template, scope jsontemplate.Scope) Record {
 	default:
 		data, dataProblem := canonical(mapped)
 		lines, linesProblem := readLines(mapped.Get("lines"))
-		if record.Problem = cmp.Or(dataProblem, linesProblem); record.Problem == nil {
+		record.Problem = cmp.Or(dataProblem, linesProblem)
+		if record.Problem == nil {
+			// Clone the status, so that it does not keep the whole mapped text in memory.
 			record.Status, record.Lines, record.Data = strings.Clone(mapped.Get("status").Str), lines, data
 		}
 	}
@@ -132,7 +139,8 @@ func readLines(mapped gjson.Result) ([]Line, *failure.Error) {
 		case err != nil || quantity < 0:
 			return nil, malformed("lines[%d].quantity is missing, negative or too large", i)
 		}
-		lines, seen[line.ID] = append(lines, line), true
+		seen[line.ID] = true
+		lines = append(lines, line)
 	}
 	return lines, nil
 }

@@ -25,6 +25,7 @@ const (
 	maxReplyDepth = 64
 )
 
+// errorRule is an entry of a definition's errors: it says what a kind of reply means.
 type errorRule struct {
 	Status []int               `json:"status"`
 	Path   jsontemplate.Path   `json:"path"`
@@ -33,20 +34,31 @@ type errorRule struct {
 	Wait   strictjson.Duration `json:"wait"`
 }
 
-// These mark, as a failure's Detail, what a Session handles by itself.
+// A failure has one of these as its Detail if a Session can deal with it: by
+// renewing the token, or by returning an empty page.
 var (
 	errExpired = errors.New("the token has expired")
 	errPastEnd = errors.New("the page is past the end")
 )
 
+// meanings holds the failure for each value of an errorRule's Means. One with no Class is permanent.
 var meanings = map[string]failure.Error{
-	"throttled":    {Class: failure.Throttled, Cause: failure.RateLimit, Reason: "the platform is limiting calls"},
-	"expired":      {Cause: failure.Credentials, Reason: "the platform refused the token; authorize the shop again", Detail: errExpired},
+	"throttled": {Class: failure.Throttled, Cause: failure.RateLimit, Reason: "the platform is limiting calls"},
+	"expired": {
+		Cause:  failure.Credentials,
+		Reason: "the platform refused the token; authorize the shop again",
+		Detail: errExpired,
+	},
 	"unauthorized": {Cause: failure.Credentials, Reason: "the platform refused the credentials"},
-	"unavailable":  {Class: failure.Transient, Cause: failure.Service, Reason: "the platform reported a fault of its own", InDoubt: true},
-	"notFound":     {Cause: failure.NotFound, Reason: "the platform has no such record"},
-	"pastEnd":      {Cause: failure.Refused, Reason: "the platform has no such page", Detail: errPastEnd},
-	"refused":      {Cause: failure.Refused, Reason: "the platform refused the request"},
+	"unavailable": {
+		Class:   failure.Transient,
+		Cause:   failure.Service,
+		Reason:  "the platform reported a fault of its own",
+		InDoubt: true,
+	},
+	"notFound": {Cause: failure.NotFound, Reason: "the platform has no such record"},
+	"pastEnd":  {Cause: failure.Refused, Reason: "the platform has no such page", Detail: errPastEnd},
+	"refused":  {Cause: failure.Refused, Reason: "the platform refused the request"},
 }
 
 func (r errorRule) check(field string) error {
@@ -58,12 +70,15 @@ func (r errorRule) check(field string) error {
 	}
 	for _, pattern := range r.Values {
 		if _, err := path.Match(pattern, ""); err != nil {
-			return invalid(field+".values", "has the malformed pattern %.64q; write a code, with * for any text", pattern)
+			return invalid(field+".values",
+				"has the malformed pattern %.64q; write a code, with * for any text", pattern)
 		}
 	}
 	return nil
 }
 
+// refusesAnyError reports whether this is a catch-all rule, which takes any
+// error in a reply's body for a refusal.
 func (r errorRule) refusesAnyError() bool {
 	return r.Means == "refused" && len(r.Status)+len(r.Values) == 0
 }
@@ -79,7 +94,7 @@ func (r errorRule) matches(reply jsontemplate.Scope) bool {
 	if !value.Exists() || len(r.Values) == 0 {
 		return value.Exists()
 	}
-	// To path.Match a slash is special, and to a code it is not.
+	// In path.Match, * does not match a slash. Here it should, so replace slashes on both sides.
 	withoutSlash := strings.NewReplacer("/", "\x00").Replace
 	return slices.ContainsFunc(r.Values, func(pattern string) bool {
 		matched, _ := path.Match(withoutSlash(pattern), withoutSlash(jsontemplate.Text(value)))
@@ -87,27 +102,29 @@ func (r errorRule) matches(reply jsontemplate.Scope) bool {
 	})
 }
 
-// read judges a reply, and returns the step's result. The scope gives the tables
-// and the clock.
-func (c *Connector) read(step *call, reply outbound.Reply, scope jsontemplate.Scope, secrets []string) (gjson.Result, *failure.Error) {
+// readReply returns a step's result, or the failure that the reply stands for.
+// The scope supplies the code tables and the clock.
+func (c *Connector) readReply(
+	step *call, reply outbound.Reply, scope jsontemplate.Scope, secrets []string,
+) (gjson.Result, *failure.Error) {
 	body := bytes.TrimSpace(bytes.TrimPrefix(reply.Body, []byte("\uFEFF")))
 	scope.Document, scope.Status, scope.Header = gjson.Result{}, reply.Status, reply.Header
 	if !reply.Cut && wellFormed(body) {
 		scope.Document = gjson.ParseBytes(body)
 	}
-	failed := c.judge(reply, scope)
+	failed := c.reportedFailure(reply, scope)
 	switch expected := step.Expect.Get(scope); {
 	case failed != nil:
 	case reply.Cut:
-		failed = unusable("is over 8 MB; lower the page size")
+		failed = badReply("is over 8 MB; lower the page size")
 		failed.Class = failure.Permanent
 	case len(body) > 0 && !scope.Document.Exists():
-		failed = unusable("is not JSON, or is nested too deeply")
+		failed = badReply("is not JSON, or is nested too deeply")
 	case step.Expect == "":
 	case expected.Type == gjson.False:
 		failed = failure.Permanent.Errorf(failure.Refused, "the platform refused the request: %s is false", step.Expect)
 	case !expected.Exists():
-		failed = unusable("lacks " + string(step.Expect))
+		failed = badReply("lacks " + string(step.Expect))
 	}
 	if failed != nil {
 		failed.Reason += c.errorCode(scope, secrets)
@@ -115,21 +132,29 @@ func (c *Connector) read(step *call, reply outbound.Reply, scope jsontemplate.Sc
 	}
 	result, problem := step.Result.Render(scope)
 	if problem != nil {
-		return result, unusable("does not fit the connector: " + problem.Error())
+		return result, badReply("does not fit the connector: " + problem.Error())
 	}
 	return result, nil
 }
 
-// unusable is for a reply that reports no error and is no answer either, such as
+// badReply is for a reply that reports no error and is no answer either, such as
 // a maintenance page.
-func unusable(problem string) *failure.Error {
-	return &failure.Error{Class: failure.Transient, Cause: failure.Malformed, Reason: "the platform's reply " + problem, InDoubt: true}
+func badReply(problem string) *failure.Error {
+	return &failure.Error{
+		Class:   failure.Transient,
+		Cause:   failure.Malformed,
+		Reason:  "the platform's reply " + problem,
+		InDoubt: true,
+	}
 }
 
-func (c *Connector) judge(reply outbound.Reply, scope jsontemplate.Scope) *failure.Error {
+// reportedFailure returns the failure that a reply reports, by the first error
+// rule that matches or else by its HTTP status. It returns nil if there is none.
+func (c *Connector) reportedFailure(reply outbound.Reply, scope jsontemplate.Scope) *failure.Error {
 	failed := reply.Failure()
 	for _, rule := range c.definition.Errors {
-		// Any error body would otherwise turn a 502, which may have taken effect, into a sure refusal.
+		// A catch-all rule must not override a failing status. After a 502 the request
+		// may have taken effect, and "refused" would say that it surely did not.
 		if rule.matches(scope) && (failed == nil || !rule.refusesAnyError()) {
 			meant := meanings[rule.Means]
 			if meant.Class != failure.Permanent {
@@ -151,6 +176,9 @@ var (
 	longNumber = regexp.MustCompile(`(\d[.-]?){9}`)
 )
 
+// errorCode returns the platform's error code as a suffix for a failure's Reason.
+// Reasons are logged, so it leaves out a code that might hold a secret or a
+// buyer's details.
 func (c *Connector) errorCode(reply jsontemplate.Scope, secrets []string) string {
 	for _, path := range c.definition.ErrorCodes {
 		code := jsontemplate.Text(path.Get(reply))
@@ -164,10 +192,12 @@ func (c *Connector) errorCode(reply jsontemplate.Scope, secrets []string) string
 	return ""
 }
 
-// wellFormed lets bad text and repeated names pass, so that they spoil only the
-// record that holds them.
+// wellFormed reports whether data is one JSON value of limited depth. It allows
+// invalid UTF-8 and repeated names, so that they fail only the record that holds
+// them, and not the whole page.
 func wellFormed(data []byte) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data),
+		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for {
 		if _, err := decoder.ReadToken(); err != nil || decoder.StackDepth() > maxReplyDepth {
 			return false

@@ -14,7 +14,8 @@ import (
 
 func TestTheExampleMapsAnOrder(t *testing.T) {
 	session := serve(t, `{}`, answering(http.StatusOK, "\uFEFF"+`{"order":`+exampleOrder+`}`))
-	const want = `{"buyer":{},"created":"2026-03-01T10:00:00Z","id":"A1","lines":[{"id":"1","quantity":2,"sku":"TEA"}],` +
+	const want = `{"buyer":{},"created":"2026-03-01T10:00:00Z","id":"A1",` +
+		`"lines":[{"id":"1","quantity":2,"sku":"TEA"}],` +
 		`"modified":"2026-03-01T11:00:00Z","status":"paid","total":"19.90"}`
 	if got := must(session.Detail(t.Context(), "orders", "A1")); string(got.Data) != want {
 		t.Errorf("got %s, want %s", got.Data, want)
@@ -24,10 +25,14 @@ func TestTheExampleMapsAnOrder(t *testing.T) {
 }
 
 func TestTimesAreReadInTheShopsZone(t *testing.T) {
-	order := strings.NewReplacer("2026-03-01T10:00:00Z", "2026-03-28 12:00:00", "2026-03-01T11:00:00Z", "2026-03-29 12:00:00").Replace(exampleOrder)
+	order := strings.NewReplacer(
+		"2026-03-01T10:00:00Z", "2026-03-28 12:00:00",
+		"2026-03-01T11:00:00Z", "2026-03-29 12:00:00",
+	).Replace(exampleOrder)
 	session := serve(t, `{"time":{"format":"yyyy-MM-dd HH:mm:ss"}}`, answering(http.StatusOK, `{"order":`+order+`}`))
 	session.Params["timeZone"] = "Europe/Berlin"
-	if got := must(session.Detail(t.Context(), "orders", "A1")); got.Created.Hour() != 11 || got.Modified.Sub(got.Created) != 23*time.Hour {
+	got := must(session.Detail(t.Context(), "orders", "A1"))
+	if got.Created.Hour() != 11 || got.Modified.Sub(got.Created) != 23*time.Hour {
 		t.Errorf("got %v and %v, want 11:00 UTC and 23 hours on", got.Created, got.Modified)
 	}
 }
@@ -74,7 +79,8 @@ func TestAMalformedRecordFailsAlone(t *testing.T) {
 		{`"A1"`, "\"A\xff\"", "", "id must have"},
 		{`"A1"`, strings.Repeat("9", 129), "", "id must have"},
 	} {
-		body := `{"count":2,"orders":[` + strings.Replace(exampleOrder, test.old, test.with, 1) + `,` + exampleOrder + `]}`
+		spoiled := strings.Replace(exampleOrder, test.old, test.with, 1)
+		body := `{"count":2,"orders":[` + spoiled + `,` + exampleOrder + `]}`
 		page := must(serve(t, `{}`, answering(http.StatusOK, body)).List(t.Context(), anyWindow))
 		bad, good := page.Records[0], page.Records[1]
 		wantReason(t, bad.Problem, failure.Permanent, failure.Malformed, false, test.want)
@@ -91,7 +97,8 @@ func TestAnErrorKeepsOnlyAHarmlessCode(t *testing.T) {
 	} {
 		session := serve(t, `{}`, answering(http.StatusOK, `{"error":{"code":`+code+`,"message":"Zhang Wuji"}}`))
 		session.Credentials["token"] = "s3cr3t"
-		if got := failure.Of(session.Ship(t.Context(), exampleParcel)); got.Reason != "the platform refused the request"+want {
+		got := failure.Of(session.Ship(t.Context(), exampleParcel))
+		if got.Reason != "the platform refused the request"+want {
 			t.Errorf("%s: got %q", code, got.Reason)
 		}
 	}
@@ -105,7 +112,8 @@ func TestARuleForAnyErrorLeavesAFailingStatusItsMeaning(t *testing.T) {
 	wantReason(t, ship(`{}`, http.StatusTooManyRequests), failure.Throttled, failure.RateLimit, false, "OOPS")
 	wantReason(t, ship(`{}`, http.StatusUnauthorized), failure.Permanent, failure.Credentials, false, "OOPS")
 	for _, narrowed := range []string{`"status":[500]`, `"values":["OOPS"]`} {
-		err := ship(`{"errors":[{"path":"error.code","means":"refused",`+narrowed+`}]}`, http.StatusInternalServerError)
+		patch := `{"errors":[{"path":"error.code","means":"refused",` + narrowed + `}]}`
+		err := ship(patch, http.StatusInternalServerError)
 		wantReason(t, err, failure.Permanent, failure.Refused, false, "OOPS")
 	}
 }
@@ -116,14 +124,16 @@ func TestThrottlingWaitsForTheLongerPause(t *testing.T) {
 			w.Header().Set("Retry-After", header)
 			_, _ = io.WriteString(w, `{"error":{"code":"SLOW_DOWN"}}`)
 		})
-		if got := failure.Of(session.Ship(t.Context(), exampleParcel)); got.Class != failure.Throttled || got.Wait != want {
+		got := failure.Of(session.Ship(t.Context(), exampleParcel))
+		if got.Class != failure.Throttled || got.Wait != want {
 			t.Errorf("got %+v, want a wait of %v", *got, want)
 		}
 	}
 }
 
 func TestAnErrorPastTheEndIsAnEmptyPage(t *testing.T) {
-	session := serve(t, `{"errors":[{"status":[416],"means":"pastEnd"}]}`, func(w http.ResponseWriter, r *http.Request) {
+	const patch = `{"errors":[{"status":[416],"means":"pastEnd"}]}`
+	session := serve(t, patch, func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("skip") != "0" {
 			w.WriteHeader(http.StatusRequestedRangeNotSatisfiable)
 		}
@@ -140,7 +150,9 @@ func FuzzReply(f *testing.F) {
 	f.Add(`{"count":1,"orders":[` + exampleOrder + `]}`)
 	f.Add(`{"count":2,"orders":[null,{"no":1.0e3,"items":{},"customer":{"name":"\ud800"}}],"error":null}`)
 	var reply atomic.Value
-	session := serve(f, `{}`, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply.Load().(string)) })
+	session := serve(f, `{}`, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, reply.Load().(string))
+	})
 	f.Fuzz(func(t *testing.T, body string) {
 		reply.Store(body)
 		page, err := session.List(t.Context(), anyWindow)

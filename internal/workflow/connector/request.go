@@ -15,6 +15,7 @@ import (
 	"github.com/codegen/codegen/internal/workflow/connector/jsontemplate"
 )
 
+// request is the template for an HTTP request.
 type request struct {
 	Method string               `json:"method"`
 	URL    string               `json:"url"`
@@ -32,12 +33,19 @@ var (
 	headerName = regexp.MustCompile(`^[\w-]+$`)
 )
 
+// inherit fills in what the request leaves out from the definition's shared request.
 func (r *request) inherit(shared request) {
-	r.Method, r.URL, r.Path = cmp.Or(r.Method, shared.Method), cmp.Or(r.URL, shared.URL), cmp.Or(r.Path, shared.Path)
-	r.JSON, r.Sign = cmp.Or(r.JSON, shared.JSON), cmp.Or(r.Sign, shared.Sign)
-	r.Query, r.Header, r.Form = overlay(shared.Query, r.Query), overlay(shared.Header, r.Header), overlay(shared.Form, r.Form)
+	r.Method = cmp.Or(r.Method, shared.Method)
+	r.URL = cmp.Or(r.URL, shared.URL)
+	r.Path = cmp.Or(r.Path, shared.Path)
+	r.JSON = cmp.Or(r.JSON, shared.JSON)
+	r.Sign = cmp.Or(r.Sign, shared.Sign)
+	r.Query = overlay(shared.Query, r.Query)
+	r.Header = overlay(shared.Header, r.Header)
+	r.Form = overlay(shared.Form, r.Form)
 }
 
+// overlay returns a new map with the entries of both. Those of over win.
 func overlay[M ~map[string]V, V any](under, over M) M {
 	both := M{}
 	maps.Copy(both, under)
@@ -45,7 +53,7 @@ func overlay[M ~map[string]V, V any](under, over M) M {
 	return both
 }
 
-// templates holds all but the signer's, by field.
+// templates returns the request's templates by field name, except the signer's.
 func (r *request) templates() map[string]*template {
 	all := map[string]*template{"path": r.Path, "json": r.JSON}
 	for part, members := range map[string]map[string]*template{"query": r.Query, "header": r.Header, "form": r.Form} {
@@ -59,7 +67,8 @@ func (r *request) templates() map[string]*template {
 func (c *Connector) checkRequest(field string, r *request, allowed []string) error {
 	hasBody := r.JSON != nil || len(r.Form) > 0
 	if r.Method == "" {
-		if r.Method = http.MethodGet; hasBody {
+		r.Method = http.MethodGet
+		if hasBody {
 			r.Method = http.MethodPost
 		}
 	}
@@ -70,7 +79,7 @@ func (c *Connector) checkRequest(field string, r *request, allowed []string) err
 		return invalid(field, "has both form and json; keep one")
 	case hasBody && r.Method == http.MethodGet:
 		return invalid(field+".method", "cannot be GET with a body; use query, or POST")
-	case r.Path != nil && (r.Path.Outline() == "" || !pathSyntax.MatchString(r.Path.Outline())):
+	case r.Path != nil && (r.Path.Sample() == "" || !pathSyntax.MatchString(r.Path.Sample())):
 		return invalid(field+".path", "must be like /orders/{{id}}, with no host, and any parameters under query")
 	}
 	if r.URL != "" {
@@ -83,7 +92,9 @@ func (c *Connector) checkRequest(field string, r *request, allowed []string) err
 			return invalid(field+".header."+name, "is not a header that can be set")
 		}
 	}
-	err := eachSorted(field, r.templates(), func(field, _ string, t *template) error { return c.checkReads(field, t, allowed) })
+	err := eachSorted(field, r.templates(), func(field, _ string, t *template) error {
+		return c.checkReads(field, t, allowed)
+	})
 	return cmp.Or(err, c.checkSigner(field+".sign", r.Sign, allowed))
 }
 
@@ -94,7 +105,7 @@ type message struct {
 	query, form url.Values
 	header      http.Header
 	json        string
-	// signature is a secret that the signer derived.
+	// signature is set by the signer. It is as secret as the credentials.
 	signature string
 }
 
@@ -107,13 +118,18 @@ func (r *request) render(base *url.URL, scope jsontemplate.Scope) (*message, err
 	if problem != nil {
 		return nil, problem
 	}
-	if m.json = body.Raw; m.json != "" {
+	m.json = body.Raw
+	if m.json != "" {
 		m.header.Set("Content-Type", "application/json")
 	} else if len(r.Form) > 0 {
 		m.header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
 	}
-	err := cmp.Or(m.extendPath(r.Path, scope),
-		renderPairs(r.Query, scope, m.query.Set), renderPairs(r.Form, scope, m.form.Set), renderPairs(r.Header, scope, m.header.Set))
+	err := cmp.Or(
+		m.extendPath(r.Path, scope),
+		renderPairs(r.Query, scope, m.query.Set),
+		renderPairs(r.Form, scope, m.form.Set),
+		renderPairs(r.Header, scope, m.header.Set),
+	)
 	if err == nil && r.Sign != nil {
 		err = r.Sign.sign(m, scope)
 	}
@@ -142,22 +158,24 @@ func renderPairs(templates map[string]*template, scope jsontemplate.Scope, set f
 	})
 }
 
+// extendPath renders a path template, and appends it to the base URL's path.
 func (m *message) extendPath(t *template, scope jsontemplate.Scope) error {
 	if t == nil {
 		return nil
 	}
-	// A server may decode a slash before it resolves dots, so escaping is not enough.
-	strays := false
+	// Escaping a value is not enough. A server may decode %2F before it resolves
+	// "..", so refuse any value that could lead to another directory.
+	escapes := false
 	path, problem := t.Interpolate(scope, func(value string) string {
 		for segment := range strings.SplitSeq(strings.ReplaceAll(value, `\`, "/"), "/") {
-			strays = strays || value == "" || segment == "." || segment == ".."
+			escapes = escapes || value == "" || segment == "." || segment == ".."
 		}
 		return url.PathEscape(value)
 	})
 	if problem != nil {
 		return problem
 	}
-	if strays || !path.Exists() {
+	if escapes || !path.Exists() {
 		return errors.New("a value in the path is empty, or would name another directory")
 	}
 	m.address.RawPath = strings.TrimSuffix(m.address.EscapedPath(), "/") + path.Str

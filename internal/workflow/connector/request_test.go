@@ -23,7 +23,8 @@ type received struct {
 	body string
 }
 
-const anyAnswer = `{"orders":[],"count":0,"parcel":{"id":1},"parcels":[{"number":"N1"},{"number":20},{"number":null}],"locked":true}`
+const anyAnswer = `{"orders":[],"count":0,"parcel":{"id":1},` +
+	`"parcels":[{"number":"N1"},{"number":20},{"number":null}],"locked":true}`
 
 func recording(t *testing.T, patch string) (*connector.Session, <-chan received) {
 	requests := make(chan received, 16)
@@ -48,10 +49,17 @@ func TestValuesStayInTheirPlace(t *testing.T) {
 	if want := "/v2/orders/a%2Fb%3Fc%23d%20%252e@e/parcels"; got.RequestURI != want || got.Method != http.MethodPost {
 		t.Errorf("got %s %s, want POST %s", got.Method, got.RequestURI, want)
 	}
-	if want := `{"carrier":"sf-express","items":[{"count":2,"id":9007199254740993}],"number":"\",\"admin\":true,\"x\":\"{{credentials.token}}"}`; got.body != want {
+	want := `{"carrier":"sf-express","items":[{"count":2,"id":9007199254740993}],` +
+		`"number":"\",\"admin\":true,\"x\":\"{{credentials.token}}"}`
+	if got.body != want {
 		t.Errorf("got %s, want %s", got.body, want)
 	}
-	for name, want := range map[string]string{"Idempotency-Key": "SH-1", "X-Store": "7", "Authorization": "Bearer " + exampleToken, "Content-Type": "application/json"} {
+	for name, want := range map[string]string{
+		"Idempotency-Key": "SH-1",
+		"X-Store":         "7",
+		"Authorization":   "Bearer " + exampleToken,
+		"Content-Type":    "application/json",
+	} {
 		if got.Header.Get(name) != want {
 			t.Errorf("%s is %q, want %q", name, got.Header.Get(name), want)
 		}
@@ -101,18 +109,25 @@ func TestAnUnsafeRequestIsNotSent(t *testing.T) {
 
 func TestTaobaoSignatureMatchesThePublishedVector(t *testing.T) {
 	session, requests := recording(t, `{}`)
-	session.Connector = must(connector.Parse([]byte(`{"extends":"taobao","actions":{"vector":{"expect":"$status","request":{"form":{
-		"method":"taobao.item.seller.get","timestamp":"2016-01-01 12:00:00","fields":"num_iid,title,nick,price,num","num_iid":11223344,"empty":""
-	}}}}}`)))
-	session.Params, session.Credentials = nil, map[string]string{"appKey": "12345678", "appSecret": "helloworld", "session": "test"}
+	session.Connector = must(connector.Parse([]byte(`{"extends":"taobao","actions":{"vector":{
+		"expect":"$status",
+		"request":{"form":{
+			"method":"taobao.item.seller.get","timestamp":"2016-01-01 12:00:00",
+			"fields":"num_iid,title,nick,price,num","num_iid":11223344,"empty":""
+		}}
+	}}}`)))
+	session.Params = nil
+	session.Credentials = map[string]string{"appKey": "12345678", "appSecret": "helloworld", "session": "test"}
 	must(session.Act(t.Context(), "vector", nil, ""))
-	if got := (<-requests).body; !strings.Contains(got, "&sign=66987CB115214E59E6EC978214934FB8&") || strings.Contains(got, "empty") {
+	got := (<-requests).body
+	if !strings.Contains(got, "&sign=66987CB115214E59E6EC978214934FB8&") || strings.Contains(got, "empty") {
 		t.Errorf("sent %s", got)
 	}
 }
 
 func TestHMACCoversTheRequestAsSent(t *testing.T) {
-	session, requests := recording(t, `{"request":{"query":{"z":"a b","at":"{{nowUnix}}"},"sign":{"type":"hmac-sha256","encoding":"base64","header":"X-Sign",
+	session, requests := recording(t, `{"request":{"query":{"z":"a b","at":"{{nowUnix}}"},"sign":{
+		"type":"hmac-sha256","encoding":"base64","header":"X-Sign",
 		"message":"{{request.method}} {{request.path}}?{{request.query}}\n{{request.body}}"}}}`)
 	wantError(t, session.Ship(t.Context(), exampleParcel), "")
 	got := <-requests
@@ -124,10 +139,12 @@ func TestHMACCoversTheRequestAsSent(t *testing.T) {
 }
 
 func TestHMACMatchesRFC4231(t *testing.T) {
-	session, requests := recording(t, `{"request":{"sign":{"type":"hmac-sha256","query":"sig","message":"what do ya want for nothing?"}}}`)
+	session, requests := recording(t,
+		`{"request":{"sign":{"type":"hmac-sha256","query":"sig","message":"what do ya want for nothing?"}}}`)
 	session.Credentials["token"] = "Jefe"
 	must(session.List(t.Context(), anyWindow))
-	if got := (<-requests).URL.Query().Get("sig"); got != "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843" {
+	const want = "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843"
+	if got := (<-requests).URL.Query().Get("sig"); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -138,17 +155,24 @@ func TestBounds(t *testing.T) {
 		{``, "2026-03-01T10:00:00Z", "1h", "2026-03-01T10:00:00Z 2026-03-01T11:00:00Z"},
 		{`"from":"exclusive","to":"inclusive","format":"unix"`, "1970-01-01T00:01:40Z", "10s", "99 109"},
 		{`"to":"inclusive","format":"unixMillis","resolution":"1ms"`, "1970-01-01T00:01:40Z", "10s", "100000 109999"},
-		{`"to":"inclusive","resolution":"1m","format":"yyyyMMddHHmmss"`, "2026-03-01T10:00:00Z", "1h", "20260301100000 20260301105900"},
+		{
+			`"to":"inclusive","resolution":"1m","format":"yyyyMMddHHmmss"`,
+			"2026-03-01T10:00:00Z", "1h", "20260301100000 20260301105900",
+		},
 		{`"to":"inclusive","format":"unix"`, "1970-01-01T00:01:40Z", "1s", "100 101"},
 		{newYork, "2026-07-01T12:00:00Z", "1h", "2026-07-01 08:00:00 2026-07-01 09:00:00"},
 		{newYork + `,"from":"exclusive"`, "2026-03-08T07:00:00Z", "1h", "2026-03-08 01:59:59 2026-03-08 04:00:00"},
 		// From 01:50 summer time to 01:10 winter time.
 		{newYork, "2026-11-01T05:50:00Z", "20m", "2026-11-01 00:59:59 2026-11-01 02:00:00"},
 		{newYork, "2026-11-01T07:00:00Z", "20m", "2026-11-01 02:00:00 2026-11-01 02:20:00"},
-		{`"zone":"America/New_York"`, "2026-11-01T05:50:00Z", "20m", "2026-11-01T01:50:00-04:00 2026-11-01T01:10:00-05:00"},
+		{
+			`"zone":"America/New_York"`,
+			"2026-11-01T05:50:00Z", "20m", "2026-11-01T01:50:00-04:00 2026-11-01T01:10:00-05:00",
+		},
 	} {
 		session, requests := recording(t, `{"time":{`+test.rules+`}}`)
-		must(session.List(t.Context(), window(connector.Modified, must(time.Parse(time.RFC3339, test.from)), must(time.ParseDuration(test.length)))))
+		from, length := must(time.Parse(time.RFC3339, test.from)), must(time.ParseDuration(test.length))
+		must(session.List(t.Context(), window(connector.Modified, from, length)))
 		query := (<-requests).URL.Query()
 		if got := query.Get("since") + " " + query.Get("until"); got != test.want {
 			t.Errorf("{%s} from %s: got %s, want %s", test.rules, test.from, got, test.want)
@@ -175,7 +199,8 @@ func TestATokenEndpointGetsNothingOfTheSharedRequest(t *testing.T) {
 	}))
 	defer issuer.Close()
 	session := serve(t, `{"errors":[{"status":[401],"means":"expired"}],"refresh":{
-		"request":{"url":"`+issuer.URL+`/token","form":{"key":"{{credentials.key}}"}},"result":{"token":"{{access_token}}"}}}`,
+		"request":{"url":"`+issuer.URL+`/token","form":{"key":"{{credentials.key}}"}},
+		"result":{"token":"{{access_token}}"}}}`,
 		func(w http.ResponseWriter, _ *http.Request) {
 			if calls.Add(1) > 1 {
 				w.WriteHeader(http.StatusUnauthorized)
@@ -186,14 +211,17 @@ func TestATokenEndpointGetsNothingOfTheSharedRequest(t *testing.T) {
 	must(session.List(t.Context(), anyWindow))
 	wantFailure(t, session.Ship(t.Context(), exampleParcel), failure.Permanent, failure.Credentials, false)
 	if refreshes.Load() != 2 || calls.Load() != 3 {
-		t.Errorf("%d refreshes and %d calls, want a first token, one renewal and one repeat", refreshes.Load(), calls.Load())
+		t.Errorf("%d refreshes and %d calls, want a first token, one renewal and one repeat",
+			refreshes.Load(), calls.Load())
 	}
 }
 
 func TestASecondRequestThatFailsLeavesDoubt(t *testing.T) {
-	session := serve(t, `{"ship":{"quantity":{"result":"{{parcel.id}}","then":{"request":{"path":"/confirm/{{previous}}"},"expect":"ok"}}}}`,
-		func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.WriteString(w, map[string]string{"/orders/A1/parcels": anyAnswer, "/confirm/1": `{"ok":false}`}[r.URL.Path])
-		})
+	const patch = `{"ship":{"quantity":{
+		"result":"{{parcel.id}}","then":{"request":{"path":"/confirm/{{previous}}"},"expect":"ok"}}}}`
+	replies := map[string]string{"/orders/A1/parcels": anyAnswer, "/confirm/1": `{"ok":false}`}
+	session := serve(t, patch, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, replies[r.URL.Path])
+	})
 	wantFailure(t, session.Ship(t.Context(), exampleParcel), failure.Permanent, failure.Refused, true)
 }

@@ -16,8 +16,10 @@ import (
 	"github.com/codegen/codegen/internal/workflow/connector/jsontemplate"
 )
 
-// Session calls one shop, and is safe for concurrent use. Each error, but for
-// Admit's, is a [*failure.Error]. Only those of Ship and Act are ever in doubt.
+// Session calls one shop, and is safe for concurrent use.
+//
+// Every error is a [*failure.Error], except one from Admit. A failure is in doubt
+// if the call may have taken effect, which only happens with Ship and Act.
 type Session struct {
 	Connector           *Connector
 	BaseURL             string
@@ -33,26 +35,30 @@ type Session struct {
 	Observe func(Exchange)
 }
 
-// operation is one use of a Session.
+// operation is the state of one call of a Session's method.
 type operation struct {
 	*Session
-	clock  clock
+	clock clock
+	// writes is set if the operation changes something on the platform.
 	writes bool
+	// tokens is the latest that Session.Tokens returned.
 	tokens map[string]string
 }
 
 func (s *Session) begin() (*operation, error) {
 	clock, err := s.Connector.clock(s.Params)
 	if err != nil {
-		return nil, unfit("%v", err)
+		return nil, settingsError("%v", err)
 	}
 	return &operation{Session: s, clock: clock}, nil
 }
 
-func unfit(format string, args ...any) *failure.Error {
+// settingsError is for a call that the connector or the shop's settings do not allow.
+func settingsError(format string, args ...any) *failure.Error {
 	return failure.Permanent.Errorf(failure.Settings, format, args...)
 }
 
+// withDoubt returns a copy of err's failure, with InDoubt set as given.
 func withDoubt(err error, inDoubt bool) *failure.Error {
 	failed := *failure.Of(err)
 	failed.InDoubt = inDoubt
@@ -62,7 +68,7 @@ func withDoubt(err error, inDoubt bool) *failure.Error {
 // run makes a call's requests in turn, and returns the result of the last.
 func (o *operation) run(ctx context.Context, first *call, own values) (result gjson.Result, err error) {
 	steps := first.steps()
-	// All are admitted first, so that the rate limit cannot leave a call half made.
+	// Admit every step before sending any, so that the rate limit cannot stop a call halfway.
 	for range steps {
 		if err := o.admit(ctx); err != nil {
 			return result, err
@@ -72,8 +78,9 @@ func (o *operation) run(ctx context.Context, first *call, own values) (result gj
 		return result, err
 	}
 	for i, step := range steps {
-		if result, err = o.sendRenewing(ctx, step, own); err != nil {
-			if i > 0 && o.writes {
+		result, err = o.sendRenewing(ctx, step, own)
+		if err != nil {
+			if i > 0 && o.writes { // an earlier step has taken effect
 				return result, withDoubt(err, true)
 			}
 			return result, err
@@ -94,26 +101,32 @@ func (o *operation) admit(ctx context.Context) error {
 	return o.Admit(ctx)
 }
 
-// errNoToken marks a request that was not sent, for want of a first token.
+// errNoToken marks a request that was not sent, because the shop has yet to get its first token.
 var errNoToken = errors.New("there is no token yet")
 
+// sendRenewing sends one step. If the token is missing or has expired, it renews
+// the token and sends the step again.
 func (o *operation) sendRenewing(ctx context.Context, step *call, own values) (gjson.Result, error) {
 	result, failed := o.send(ctx, step, own)
-	// The tokens that another worker left may have expired in their turn.
+	// Renewing may only pick up a token that another worker got earlier, and that
+	// one may have expired too. Allow a second round for that case.
 	for range 2 {
-		if failed == nil || !o.canRenew() || !errors.Is(failed, errExpired) && !errors.Is(failed, errNoToken) {
+		needsToken := failed != nil && (errors.Is(failed, errExpired) || errors.Is(failed, errNoToken))
+		if !needsToken || !o.canRenew() {
 			break
 		}
 		fresh, err := o.renew(ctx)
 		if err != nil {
 			return result, err
 		}
+		// A request that lacked a token was never sent, so its admission is still unused.
 		if errors.Is(failed, errExpired) {
 			if err := o.admit(ctx); err != nil {
 				return result, err
 			}
 		}
-		if result, failed = o.send(ctx, step, own); fresh {
+		result, failed = o.send(ctx, step, own)
+		if fresh {
 			break
 		}
 	}
@@ -132,10 +145,15 @@ func (o *operation) send(ctx context.Context, step *call, own values) (gjson.Res
 		base, err = parseAddress(step.Request.URL, o.Local)
 	}
 	if err != nil {
-		return gjson.Result{}, unfit("the address cannot be used: %v", err)
+		return gjson.Result{}, settingsError("the address cannot be used: %v", err)
 	}
 	now := time.Now()
-	shared := values{"params": o.Params, "credentials": o.credentials(), "now": o.clock.format(now), "nowUnix": now.Unix()}
+	shared := values{
+		"params":      o.Params,
+		"credentials": o.credentials(),
+		"now":         o.clock.format(now),
+		"nowUnix":     now.Unix(),
+	}
 	scope := o.Connector.scope(o.clock, overlay(own, shared))
 	m, err := step.Request.render(base, scope)
 	if err != nil {
@@ -146,7 +164,9 @@ func (o *operation) send(ctx context.Context, step *call, own values) (gjson.Res
 		return gjson.Result{}, o.unsendable(err)
 	}
 	reply, err := outbound.Do(request, maxReplyBytes)
-	secrets := slices.AppendSeq(slices.AppendSeq([]string{m.signature}, maps.Values(o.Credentials)), maps.Values(o.tokens))
+	secrets := []string{m.signature}
+	secrets = slices.AppendSeq(secrets, maps.Values(o.Credentials))
+	secrets = slices.AppendSeq(secrets, maps.Values(o.tokens))
 	if o.Observe != nil {
 		o.Observe(exchange(m, reply, secrets, step == o.Connector.definition.Refresh))
 	}
@@ -155,9 +175,11 @@ func (o *operation) send(ctx context.Context, step *call, own values) (gjson.Res
 		failed.Reason = "the platform " + failed.Reason
 		return gjson.Result{}, &failed
 	}
-	return o.Connector.read(step, reply, scope, secrets)
+	return o.Connector.readReply(step, reply, scope, secrets)
 }
 
+// unsendable returns the failure for a request that could not be rendered. A
+// missing credential that a refresh would supply is marked with errNoToken.
 func (o *operation) unsendable(err error) *failure.Error {
 	if problem, ok := errors.AsType[*jsontemplate.Error](err); ok && problem.Missing {
 		if name, isCredential := strings.CutPrefix(string(problem.Path), "credentials."); isCredential {
@@ -168,5 +190,5 @@ func (o *operation) unsendable(err error) *failure.Error {
 			return failed
 		}
 	}
-	return unfit("the request cannot be made: %v", err)
+	return settingsError("the request cannot be made: %v", err)
 }

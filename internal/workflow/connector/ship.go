@@ -28,7 +28,12 @@ type Parcel struct {
 func (p Parcel) lineValues() []values {
 	lines := make([]values, len(p.Lines))
 	for i, line := range p.Lines {
-		lines[i] = values{"id": line.ID, "sku": line.SKU, "quantity": line.Quantity, "unfinished": slices.Contains(p.Unfinished, line.ID)}
+		lines[i] = values{
+			"id":         line.ID,
+			"sku":        line.SKU,
+			"quantity":   line.Quantity,
+			"unfinished": slices.Contains(p.Unfinished, line.ID),
+		}
 	}
 	return lines
 }
@@ -45,18 +50,19 @@ func (c *Connector) shipCall(level string) *call {
 	return nil
 }
 
-// Ship tells the platform of a parcel. One that holds the whole order goes by the
-// coarsest call there is, since platforms refuse to split an order into one part.
+// Ship tells the platform of a parcel. A parcel that holds the whole order is sent
+// at the coarsest level that the connector has, whatever its own Level, because
+// platforms refuse a split shipment with only one part.
 func (s *Session) Ship(ctx context.Context, p Parcel) error {
 	ship := s.Connector.shipCall(p.Level)
 	if ship == nil {
-		return unfit("the connector cannot ship at the level %.40q", p.Level)
+		return settingsError("the connector cannot ship at the level %.40q", p.Level)
 	}
 	if p.WholeOrder {
 		ship = s.Connector.shipCall(shipLevels[0])
 	}
 	if len(p.Lines) == 0 && ship != s.Connector.definition.Ship[shipLevels[0]] {
-		return unfit("the platform ships by line, and the parcel has none")
+		return settingsError("the platform ships by line, and the parcel has none")
 	}
 	_, err := s.write(ctx, ship, values{
 		"orderId": p.OrderID, "carrier": p.Carrier, "trackingNo": p.TrackingNo,
@@ -68,7 +74,7 @@ func (s *Session) Ship(ctx context.Context, p Parcel) error {
 // TrackingNumbers reads an order back, and returns an entry for each shipment.
 func (s *Session) TrackingNumbers(ctx context.Context, orderID string) ([]string, error) {
 	if s.Connector.definition.Tracking == nil {
-		return nil, unfit("the connector cannot read tracking numbers")
+		return nil, settingsError("the connector cannot read tracking numbers")
 	}
 	o, err := s.begin()
 	if err != nil {
@@ -81,7 +87,7 @@ func (s *Session) TrackingNumbers(ctx context.Context, orderID string) ([]string
 	var numbers []string
 	for _, number := range result.Array() {
 		if number.Type != gjson.String && number.Type != gjson.Number && number.Type != gjson.Null {
-			return nil, withDoubt(unusable("has something other than text where a tracking number belongs"), false)
+			return nil, withDoubt(badReply("has something other than text where a tracking number belongs"), false)
 		}
 		if text := jsontemplate.Text(number); text != "" && number.Type != gjson.Null {
 			numbers = append(numbers, text)
@@ -91,11 +97,14 @@ func (s *Session) TrackingNumbers(ctx context.Context, orderID string) ([]string
 }
 
 // Act runs a configured action. The result is {} if the action maps none.
-func (s *Session) Act(ctx context.Context, action string, input jsontext.Value, idempotencyKey string) (jsontext.Value, error) {
+func (s *Session) Act(
+	ctx context.Context, action string, input jsontext.Value, idempotencyKey string,
+) (jsontext.Value, error) {
 	if err := s.Connector.CheckAction(action, input); err != nil {
-		return nil, unfit("%v", err)
+		return nil, settingsError("%v", err)
 	}
-	result, err := s.write(ctx, s.Connector.definition.Actions[action], values{"input": orEmpty(input), "idempotencyKey": idempotencyKey})
+	own := values{"input": orEmpty(input), "idempotencyKey": idempotencyKey}
+	result, err := s.write(ctx, s.Connector.definition.Actions[action], own)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +118,7 @@ func (s *Session) Act(ctx context.Context, action string, input jsontext.Value, 
 	return data, nil
 }
 
+// write makes a call that changes something on the platform.
 func (s *Session) write(ctx context.Context, write *call, own values) (gjson.Result, error) {
 	o, err := s.begin()
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/codegen/codegen/internal/workflow/connector/jsontemplate"
 )
 
+// signer says how a request is authenticated.
 type signer struct {
 	Type   string    `json:"type"`
 	Secret *template `json:"secret"`
@@ -35,13 +36,17 @@ const (
 	basicType  = "basic"
 	bearerType = "bearer"
 	hmacType   = "hmac-sha256"
-	// taobaoPrefix is followed by the value of TOP's sign_method.
+	// taobaoPrefix is followed by the sign_method that the Taobao Open Platform is sent.
 	taobaoPrefix = "taobao-"
 )
 
 var (
 	signerTypes = []string{basicType, bearerType, hmacType, "taobao-md5", "taobao-hmac", "taobao-hmac-sha256"}
-	encodings   = map[string]func([]byte) string{"hex": hex.EncodeToString, "HEX": upperHex, "base64": base64.StdEncoding.EncodeToString}
+	encodings   = map[string]func([]byte) string{
+		"hex":    hex.EncodeToString,
+		"HEX":    upperHex,
+		"base64": base64.StdEncoding.EncodeToString,
+	}
 )
 
 func upperHex(data []byte) string { return fmt.Sprintf("%X", data) }
@@ -75,7 +80,8 @@ func (s *signer) sign(m *message, scope jsontemplate.Scope) error {
 		scope = withRequest(scope, m)
 	}
 	texts := url.Values{}
-	if err := renderPairs(map[string]*template{"secret": s.Secret, "user": s.User, "message": s.Message}, scope, texts.Set); err != nil {
+	templates := map[string]*template{"secret": s.Secret, "user": s.User, "message": s.Message}
+	if err := renderPairs(templates, scope, texts.Set); err != nil {
 		return err
 	}
 	switch secret := texts.Get("secret"); s.Type {
@@ -98,6 +104,7 @@ func (s *signer) sign(m *message, scope jsontemplate.Scope) error {
 	return nil
 }
 
+// withRequest adds the rendered request to a scope, for the template of the text to sign.
 func withRequest(scope jsontemplate.Scope, m *message) jsontemplate.Scope {
 	request, _ := json.Marshal(map[string]string{
 		"method": m.method, "path": cmp.Or(m.address.EscapedPath(), "/"), "query": m.query.Encode(), "body": m.body(),
@@ -106,6 +113,7 @@ func withRequest(scope jsontemplate.Scope, m *message) jsontemplate.Scope {
 	return scope
 }
 
+// signForTaobao signs the names and values of all parameters, joined in order of name.
 func signForTaobao(m *message, method, secret string) {
 	target := m.query
 	if len(m.form) > 0 {

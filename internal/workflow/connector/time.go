@@ -13,6 +13,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
+// timeRules says how a platform writes times, and how it treats the ends of a window.
 type timeRules struct {
 	Format     string              `json:"format"`
 	Zone       *template           `json:"zone"`
@@ -21,9 +22,10 @@ type timeRules struct {
 	From       string              `json:"from"`
 	To         string              `json:"to"`
 
-	// A format has a layout, or else counts units since 1970.
+	// layout is Format as a Go layout. It is empty if Format counts units since 1970.
 	layout string
-	unit   time.Duration
+	// unit is the smallest step that Format can show.
+	unit time.Duration
 }
 
 const (
@@ -33,18 +35,25 @@ const (
 
 var (
 	epochUnits    = map[string]time.Duration{"unix": time.Second, "unixMillis": time.Millisecond}
-	patternSyntax = regexp.MustCompile(`^(yyyy[-/.]?MM[-/.]?dd|dd[-/.]MM[-/.]yyyy|MM[-/.]dd[-/.]yyyy)[ T]?HH:?mm:?ss(\.SSS)?( ?XXX)?$`)
-	patternLayout = strings.NewReplacer("yyyy", "2006", "MM", "01", "dd", "02", "HH", "15", "mm", "04", "ss", "05", "SSS", "000", "XXX", "Z07:00")
+	patternSyntax = regexp.MustCompile(`^(yyyy[-/.]?MM[-/.]?dd|dd[-/.]MM[-/.]yyyy|MM[-/.]dd[-/.]yyyy)` +
+		`[ T]?HH:?mm:?ss(\.SSS)?( ?XXX)?$`)
+	patternLayout = strings.NewReplacer(
+		"yyyy", "2006", "MM", "01", "dd", "02", "HH", "15", "mm", "04", "ss", "05", "SSS", "000", "XXX", "Z07:00",
+	)
 )
 
 func (c *Connector) prepareTime() error {
 	t := &c.definition.Time
-	t.Format, t.Resolution = cmp.Or(t.Format, "yyyy-MM-ddTHH:mm:ssXXX"), cmp.Or(t.Resolution, strictjson.Duration(time.Second))
-	if t.unit = epochUnits[t.Format]; t.unit == 0 {
+	t.Format = cmp.Or(t.Format, "yyyy-MM-ddTHH:mm:ssXXX")
+	t.Resolution = cmp.Or(t.Resolution, strictjson.Duration(time.Second))
+	t.unit = epochUnits[t.Format]
+	if t.unit == 0 {
 		if !patternSyntax.MatchString(t.Format) {
-			return invalid("time.format", "must be unix, unixMillis, or a pattern such as yyyy-MM-dd HH:mm:ss or yyyy-MM-ddTHH:mm:ss.SSSXXX")
+			return invalid("time.format",
+				"must be unix, unixMillis, or a pattern such as yyyy-MM-dd HH:mm:ss or yyyy-MM-ddTHH:mm:ss.SSSXXX")
 		}
-		if t.layout, t.unit = patternLayout.Replace(t.Format), time.Second; strings.Contains(t.Format, "SSS") {
+		t.layout, t.unit = patternLayout.Replace(t.Format), time.Second
+		if strings.Contains(t.Format, "SSS") {
 			t.unit = time.Millisecond
 		}
 	}
@@ -53,19 +62,22 @@ func (c *Connector) prepareTime() error {
 	}
 	for _, bound := range [][2]string{{"from", t.From}, {"to", t.To}} {
 		if bound[1] != inclusive && bound[1] != exclusive && len(c.definition.Streams) > 0 {
-			return invalid("time."+bound[0], "must be inclusive or exclusive, as the platform treats that end of a window")
+			return invalid("time."+bound[0],
+				"must be inclusive or exclusive, as the platform treats that end of a window")
 		}
 	}
 	params := []string{"params"}
-	if err := cmp.Or(c.checkReads("time.zone", t.Zone, params), c.checkReads("time.parsedIn", t.ParsedIn, params)); err != nil {
+	err := cmp.Or(c.checkReads("time.zone", t.Zone, params), c.checkReads("time.parsedIn", t.ParsedIn, params))
+	if err != nil {
 		return err
 	}
+	// Check the zones now, unless they need a shop's params. CheckShop does it then.
 	for _, required := range c.params {
 		if required {
 			return nil
 		}
 	}
-	_, err := c.clock(nil)
+	_, err = c.clock(nil)
 	return err
 }
 
@@ -73,7 +85,8 @@ func (c *Connector) prepareTime() error {
 type clock struct {
 	timeRules
 	zone *time.Location
-	// parsedIn is the zone that the platform passes a bound through, whatever zone it is in.
+	// parsedIn is the zone in which the platform parses a window's bounds, even
+	// though they are written in another. It shifts a time that does not exist there.
 	parsedIn *time.Location
 }
 
@@ -101,7 +114,7 @@ func (c *Connector) zone(field string, t *template, params map[string]string) (*
 	return zone, nil
 }
 
-// zones spares each call the reading of a zone file.
+// zones caches each *time.Location by name, since loading one reads a file.
 var zones sync.Map
 
 func loadZone(name string) (*time.Location, error) {
@@ -125,7 +138,8 @@ func (c clock) format(instant time.Time) any {
 	return instant.In(c.zone).Format(c.layout)
 }
 
-// parse also takes RFC 3339, which many platforms answer in whatever they ask for.
+// parse reads a time in the connector's format. It also takes RFC 3339, which many
+// platforms reply in whatever format they want in requests.
 func (c clock) parse(text string) (time.Time, error) {
 	if c.layout != "" {
 		if instant, err := time.ParseInLocation(c.layout, text, c.zone); err == nil {
@@ -137,8 +151,9 @@ func (c clock) parse(text string) (time.Time, error) {
 	return time.Parse(time.RFC3339, text)
 }
 
-// bounds returns what to send for the window [from, to). A bound that names two
-// instants or none, as when clocks change, moves outward until it names one.
+// bounds returns what to send for the window [from, to). When clocks change, a
+// local time can mean two instants or none. Such a bound is moved outward to one
+// that is unambiguous, so that the window loses no record.
 func (c clock) bounds(from, to time.Time) (lower, upper any) {
 	step := time.Duration(c.Resolution)
 	if c.From == exclusive {
@@ -154,7 +169,7 @@ func (c clock) bounds(from, to time.Time) (lower, upper any) {
 	if c.layout == "" || strings.HasSuffix(c.Format, "XXX") {
 		return c.format(from), c.format(to)
 	}
-	for _, unclearSpan := range []func(time.Time) (start, end time.Time, found bool){c.repeatedSpan, c.skippedSpan} {
+	for _, unclearSpan := range []func(time.Time) (time.Time, time.Time, bool){c.repeatedSpan, c.skippedSpan} {
 		if start, _, found := unclearSpan(from); found {
 			from = start.Add(-step)
 		}
@@ -165,26 +180,34 @@ func (c clock) bounds(from, to time.Time) (lower, upper any) {
 	return c.format(from), c.format(to)
 }
 
-// repeatedSpan finds the span around an instant in which each time is written
-// the same as another.
+// repeatedSpan reports whether the instant's local time occurs twice, because
+// clocks go back. The span covers both occurrences of the repeated times.
 func (c clock) repeatedSpan(instant time.Time) (start, end time.Time, repeated bool) {
-	return spanAtChange(instant, c.zone, func(before, after time.Duration) (from, to time.Duration) { return after - before, before - after })
+	return spanAtChange(instant, c.zone, func(before, after time.Duration) (from, to time.Duration) {
+		return after - before, before - after
+	})
 }
 
-// skippedSpan finds the span around an instant in which each time, as it is
-// written, does not exist in parsedIn.
+// skippedSpan reports whether the instant, as it is written, is a time that does
+// not exist in parsedIn because clocks go forward there. The span covers all such instants.
 func (c clock) skippedSpan(instant time.Time) (start, end time.Time, skipped bool) {
 	own := offset(instant.In(c.zone))
-	return spanAtChange(instant, c.parsedIn, func(before, after time.Duration) (from, to time.Duration) { return before - own, after - own })
+	return spanAtChange(instant, c.parsedIn, func(before, after time.Duration) (from, to time.Duration) {
+		return before - own, after - own
+	})
 }
 
-// spanAtChange looks for an instant near the zone's changes. Given the offsets
-// on either side of one, reach says how far from it a span begins and ends.
-func spanAtChange(instant time.Time, zone *time.Location, reach func(before, after time.Duration) (from, to time.Duration)) (start, end time.Time, found bool) {
+// spanAtChange reports whether an instant lies in a span around the zone's last or
+// next change of offset. Given the offsets before and after a change, reach
+// returns where the span begins and ends, relative to that change.
+func spanAtChange(
+	instant time.Time, zone *time.Location, reach func(before, after time.Duration) (from, to time.Duration),
+) (start, end time.Time, found bool) {
 	previous, next := instant.In(zone).ZoneBounds()
 	for _, change := range []time.Time{previous, next} {
 		from, to := reach(offset(change.Add(-time.Second)), offset(change))
-		if start, end = change.Add(from), change.Add(to); !instant.Before(start) && instant.Before(end) {
+		start, end = change.Add(from), change.Add(to)
+		if !instant.Before(start) && instant.Before(end) {
 			return start, end, true
 		}
 	}

@@ -16,26 +16,31 @@ import (
 type Tokens interface {
 	// Current is empty before the first refresh.
 	Current(ctx context.Context) (map[string]string, error)
-	// Renew runs refresh under a lock shared by all workers, unless the tokens
-	// already differ from stale.
-	Renew(ctx context.Context, stale map[string]string,
-		refresh func(ctx context.Context, current map[string]string) (map[string]string, error)) (map[string]string, error)
+	// Renew runs refresh under a lock shared by all workers, and stores its result.
+	// If the tokens already differ from stale, another worker has renewed them, and
+	// Renew returns those instead.
+	Renew(
+		ctx context.Context,
+		stale map[string]string,
+		refresh func(ctx context.Context, current map[string]string) (map[string]string, error),
+	) (map[string]string, error)
 }
 
-// originKey holds a digest of the credentials and address that the tokens descend
-// from. Without it, dead tokens would hide the credentials that an operator puts
-// in their place, and live ones would follow a shop to another host.
+// originKey is stored among the tokens. Its value is a digest of the credentials
+// and address that they were obtained with, and tokens with another origin are
+// ignored. Otherwise stale tokens would override an operator's new credentials,
+// and valid ones would be sent to a shop's new host.
 const originKey = "$origin"
 
-// TokenOrigin returns what the session's tokens descend from, or nil if the
-// connector refreshes none. It is secret.
+// TokenOrigin returns the address and credentials that the session's tokens are
+// obtained with, or nil if the connector refreshes none. The result is secret.
 func (s *Session) TokenOrigin() []byte {
 	refresh := s.Connector.definition.Refresh
 	if refresh == nil {
 		return nil
 	}
-	// A rotated token cannot be had again, so it outlives a change to any credential
-	// but those that it replaces.
+	// Count only the credentials that a refresh replaces. A rotated token cannot be
+	// obtained again, so editing an unrelated credential must not discard it.
 	seeds := maps.Clone(s.Credentials)
 	maps.DeleteFunc(seeds, func(name, _ string) bool { return refresh.Result.Member(name) == nil })
 	if len(seeds) == 0 {
@@ -50,6 +55,7 @@ func (o *operation) origin() string {
 	return hex.EncodeToString(sum[:])
 }
 
+// ownTokens returns the stored tokens, unless they have another origin.
 func (o *operation) ownTokens() map[string]string {
 	if len(o.tokens) == 0 || o.tokens[originKey] != o.origin() {
 		return nil
@@ -57,7 +63,7 @@ func (o *operation) ownTokens() map[string]string {
 	return o.tokens
 }
 
-// credentials returns the shop's, with refreshed ones in their place.
+// credentials returns the shop's credentials, with refreshed tokens in place of the originals.
 func (o *operation) credentials() map[string]string {
 	all := overlay(o.Credentials, o.ownTokens())
 	maps.DeleteFunc(all, func(name, value string) bool { return value == "" || name == originKey })
@@ -66,23 +72,27 @@ func (o *operation) credentials() map[string]string {
 
 func (o *operation) canRenew() bool { return o.Connector.definition.Refresh != nil && o.Tokens != nil }
 
-func (o *operation) loadTokens(ctx context.Context) (err error) {
+func (o *operation) loadTokens(ctx context.Context) error {
 	if !o.canRenew() {
 		return nil
 	}
-	if o.tokens, err = o.Tokens.Current(ctx); err != nil {
+	tokens, err := o.Tokens.Current(ctx)
+	if err != nil {
 		return withDoubt(err, false)
 	}
+	o.tokens = tokens
 	return nil
 }
 
-// renew reports whether the tokens are fresh, and not ones that another worker got earlier.
+// renew replaces the operation's tokens. It reports whether it got them from the
+// platform just now, as opposed to from another worker's earlier refresh.
 func (o *operation) renew(ctx context.Context) (fresh bool, _ error) {
-	renewed, err := o.Tokens.Renew(ctx, o.tokens, func(ctx context.Context, current map[string]string) (map[string]string, error) {
+	refresh := func(ctx context.Context, current map[string]string) (map[string]string, error) {
 		fresh = true
 		refresher := &operation{Session: o.Session, clock: o.clock, tokens: current}
 		return refresher.refresh(ctx)
-	})
+	}
+	renewed, err := o.Tokens.Renew(ctx, o.tokens, refresh)
 	if err != nil {
 		return false, withDoubt(err, false)
 	}
@@ -98,7 +108,7 @@ func (o *operation) refresh(ctx context.Context) (map[string]string, error) {
 		}
 		return nil, failed.Within("renewing the token")
 	}
-	// A token that the reply leaves out, as one that does not rotate, is kept.
+	// Keep any token that the reply leaves out, such as a refresh token that does not rotate.
 	renewed := overlay(o.ownTokens(), map[string]string{originKey: o.origin()})
 	for name, value := range result.All() {
 		renewed[name.Str] = jsontemplate.Text(value)

@@ -24,12 +24,16 @@ func TestRealVendure(t *testing.T) {
 	}
 	defer shop.Close()
 	tokens := &memoryTokens{}
-	session := &connector.Session{Connector: preset(venduretest.Preset), BaseURL: shop.URL, Credentials: shop.Credentials(), Local: true, Tokens: tokens}
+	session := &connector.Session{
+		Connector: preset(venduretest.Preset), BaseURL: shop.URL, Credentials: shop.Credentials(),
+		Local: true, Tokens: tokens,
+	}
 	list := func(by connector.By, from time.Time, length time.Duration) []string {
 		return ids(must(session.List(ctx, window(by, from, length))))
 	}
 	cart := must(shop.Fill(ctx))
-	first := must(shop.Place(ctx, venduretest.Item{SKU: "TEA", Quantity: 3}, venduretest.Item{SKU: "RICE", Quantity: 1}))
+	first := must(shop.Place(ctx,
+		venduretest.Item{SKU: "TEA", Quantity: 3}, venduretest.Item{SKU: "RICE", Quantity: 1}))
 	second := must(shop.Place(ctx))
 
 	t.Run("a cart is listed only once it is paid for", func(t *testing.T) {
@@ -41,7 +45,8 @@ func TestRealVendure(t *testing.T) {
 		_, err := session.Detail(ctx, "orders", cart.ID)
 		wantFailure(t, err, failure.Permanent, failure.NotFound, false)
 		must(cart.Pay(ctx))
-		if got := list(connector.Created, second.Placed.Add(time.Millisecond), time.Hour); !slices.Equal(got, []string{cart.ID}) {
+		got := list(connector.Created, second.Placed.Add(time.Millisecond), time.Hour)
+		if !slices.Equal(got, []string{cart.ID}) {
 			t.Errorf("after the others: got %v, want %s", got, cart.ID)
 		}
 		if got := must(shop.Orders(ctx)); len(got) != 3 {
@@ -50,8 +55,10 @@ func TestRealVendure(t *testing.T) {
 	})
 
 	t.Run("a window holds its start and not its end", func(t *testing.T) {
-		for by, at := range map[connector.By]time.Time{connector.Created: first.Placed, connector.Modified: first.Modified} {
-			for offset, want := range map[time.Duration]bool{-time.Millisecond: false, 0: true, time.Millisecond: false} {
+		times := map[connector.By]time.Time{connector.Created: first.Placed, connector.Modified: first.Modified}
+		held := map[time.Duration]bool{-time.Millisecond: false, 0: true, time.Millisecond: false}
+		for by, at := range times {
+			for offset, want := range held {
 				if got := list(by, at.Add(offset), time.Millisecond); slices.Contains(got, first.ID) != want {
 					t.Errorf("by %s, %v from its time: got %v", by, offset, got)
 				}
@@ -82,15 +89,20 @@ func TestRealVendure(t *testing.T) {
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 		paid := must(slow.Pay(ctx))
 		from := paid.Placed.Truncate(time.Second)
-		if got := list(connector.Modified, from, time.Hour); !paid.Modified.Before(from) || !slices.Equal(got, []string{paid.ID}) {
+		got := list(connector.Modified, from, time.Hour)
+		if !paid.Modified.Before(from) || !slices.Equal(got, []string{paid.ID}) {
 			t.Errorf("got %v for %+v", got, paid)
 		}
 	})
 
 	t.Run("detail", func(t *testing.T) {
 		got := must(session.Detail(ctx, "orders", first.ID))
-		lines := []connector.Line{{ID: first.Lines[0].ID, SKU: "TEA", Quantity: 3}, {ID: first.Lines[1].ID, SKU: "RICE", Quantity: 1}}
-		if got.Status != "paid" || !got.Created.Equal(first.Placed) || !reflect.DeepEqual(got.Lines, lines) || gjson.GetBytes(got.Data, "total").Str != "94.60" {
+		lines := []connector.Line{
+			{ID: first.Lines[0].ID, SKU: "TEA", Quantity: 3},
+			{ID: first.Lines[1].ID, SKU: "RICE", Quantity: 1},
+		}
+		if got.Status != "paid" || !got.Created.Equal(first.Placed) || !reflect.DeepEqual(got.Lines, lines) ||
+			gjson.GetBytes(got.Data, "total").Str != "94.60" {
 			t.Errorf("got %s", got.Data)
 		}
 		for _, absent := range []string{"999", "no such id"} {
@@ -105,8 +117,14 @@ func TestRealVendure(t *testing.T) {
 		}
 		tea, rice := first.Lines[0].ID, first.Lines[1].ID
 		parcels := []connector.Parcel{
-			{OrderID: first.ID, Level: "quantity", Carrier: "顺丰", TrackingNo: "0012", Lines: []connector.Line{{ID: tea, Quantity: 2}}},
-			{OrderID: first.ID, Level: "order", Carrier: "EMS", TrackingNo: `E"2`, Lines: []connector.Line{{ID: tea, Quantity: 1}, {ID: rice, Quantity: 1}}},
+			{
+				OrderID: first.ID, Level: "quantity", Carrier: "顺丰", TrackingNo: "0012",
+				Lines: []connector.Line{{ID: tea, Quantity: 2}},
+			},
+			{
+				OrderID: first.ID, Level: "order", Carrier: "EMS", TrackingNo: `E"2`,
+				Lines: []connector.Line{{ID: tea, Quantity: 1}, {ID: rice, Quantity: 1}},
+			},
 		}
 		for i, status := range []string{"partlyShipped", "shipped"} {
 			if err := session.Ship(ctx, parcels[i]); err != nil {
@@ -119,16 +137,19 @@ func TestRealVendure(t *testing.T) {
 		if got := must(session.TrackingNumbers(ctx, first.ID)); !slices.Equal(got, []string{"0012", `E"2`}) {
 			t.Errorf("read back %q", got)
 		}
-		if got := must(shop.Order(ctx, first.ID)).Fulfillments[0]; got.Carrier != "顺丰" || got.State != "Shipped" || got.Lines[0].Quantity != 2 {
+		got := must(shop.Order(ctx, first.ID)).Fulfillments[0]
+		if got.Carrier != "顺丰" || got.State != "Shipped" || got.Lines[0].Quantity != 2 {
 			t.Errorf("the shop has %+v", got)
 		}
-		wantReason(t, session.Ship(ctx, parcels[0]), failure.Permanent, failure.Refused, false, "(code ITEMS_ALREADY_FULFILLED_ERROR)")
+		wantReason(t, session.Ship(ctx, parcels[0]), failure.Permanent, failure.Refused, false,
+			"(code ITEMS_ALREADY_FULFILLED_ERROR)")
 		_, err := session.TrackingNumbers(ctx, "999")
 		wantFailure(t, err, failure.Permanent, failure.NotFound, false)
 	})
 
 	t.Run("look up a SKU", func(t *testing.T) {
-		if got := must(session.Act(ctx, "lookUpSku", []byte(`{"sku":"RICE"}`), "key")); gjson.GetBytes(got, "products.#.sku").Raw != `["RICE"]` {
+		got := must(session.Act(ctx, "lookUpSku", []byte(`{"sku":"RICE"}`), "key"))
+		if gjson.GetBytes(got, "products.#.sku").Raw != `["RICE"]` {
 			t.Errorf("got %s", got)
 		}
 	})

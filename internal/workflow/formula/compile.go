@@ -7,29 +7,34 @@ import (
 	"github.com/expr-lang/expr/ast"
 )
 
-// maxNodes bounds compiling: a < b < c holds b twice, so nesting doubles it.
+// maxNodes bounds the work of compiling. The source's length does not: the parser
+// turns a < b < c into a < b && b < c, so each level of nesting can double the nodes.
 const maxNodes = 2 * maxSource
 
 // compiler turns a syntax tree into evaluators, and keeps the first error.
 type compiler struct {
+	// literals holds the exact value of each number, by its offset in the source.
 	literals map[int]*big.Rat
 	nodes    int
 	err      error
 }
 
+// refuse records an error. Its results let compiling go on, but are never run.
 func (c *compiler) refuse(node ast.Node, format string, args ...any) (evaluator, kind) {
 	if c.err == nil {
-		c.err = failure(node, fmt.Errorf(format, args...))
+		c.err = errorIn(node, fmt.Errorf(format, args...))
 	}
 	return nil, anything
 }
 
-func failure(node ast.Node, err error) error { return errorAt(node.Location().From, err) }
+func errorIn(node ast.Node, err error) error { return errorAt(node.Location().From, err) }
 
-// compile refuses a node that can never give a wanted kind. Its evaluator gives
-// a wanted kind or an error, so callers check nothing further.
+// compile returns a node's evaluator, and the kinds that it may give. It refuses a
+// node that can never give a wanted kind. The evaluator returns either a wanted
+// kind or an error, so callers need not check the kind again.
 func (c *compiler) compile(node ast.Node, want kind) (evaluator, kind) {
-	if c.nodes++; c.nodes > maxNodes {
+	c.nodes++
+	if c.nodes > maxNodes {
 		return c.refuse(node, "the formula is too complex")
 	}
 	run, gives := c.translate(node, want)
@@ -48,19 +53,22 @@ func (c *compiler) compile(node ast.Node, want kind) (evaluator, kind) {
 	}, gives & want
 }
 
+// require returns an error unless the value has a wanted kind.
 func require(node ast.Node, v *value, want kind) error {
 	switch {
-	case v.kind == numeral && v.number == nil && want&word == 0 && want&numeral != 0:
-		return failure(node, fmt.Errorf("%s %w", v.name(), errLongNumber))
+	// The text is needed as a number, but has too many digits for one.
+	case v.kind == numericText && v.number == nil && want&otherText == 0 && want&numericText != 0:
+		return errorIn(node, fmt.Errorf("%s %w", v.name(), errLongNumber))
 	case v.kind&want != 0:
 		return nil
 	case v.kind == absent:
-		return failure(node, fmt.Errorf("%s is absent or null; if that is expected, give a default with ??", v.name()))
+		return errorIn(node, fmt.Errorf("%s is absent or null; if that is expected, give a default with ??", v.name()))
 	default:
-		return failure(node, fmt.Errorf("%s is %s where %s is needed", v.name(), v.kind, want))
+		return errorIn(node, fmt.Errorf("%s is %s where %s is needed", v.name(), v.kind, want))
 	}
 }
 
+// translate does the part of compile that depends on the type of node.
 func (c *compiler) translate(node ast.Node, want kind) (evaluator, kind) {
 	switch node := node.(type) {
 	case *ast.BoolNode:
@@ -111,10 +119,11 @@ func (c *compiler) array(nodes []ast.Node, want kind) evaluator {
 	return func(e *evaluation) (*value, error) {
 		items := make([]*value, len(runs))
 		for i, run := range runs {
-			var err error
-			if items[i], err = run(e); err != nil {
+			item, err := run(e)
+			if err != nil {
 				return nil, err
 			}
+			items[i] = item
 		}
 		return &value{kind: list, items: items}, nil
 	}
@@ -131,6 +140,7 @@ func apply(operand evaluator, next func(*evaluation, *value) (*value, error)) ev
 	}
 }
 
+// applyPair is apply for two operands, which it evaluates from left to right.
 func applyPair(left, right evaluator, next func(e *evaluation, a, b *value) (*value, error)) evaluator {
 	return apply(left, func(e *evaluation, a *value) (*value, error) {
 		b, err := right(e)

@@ -18,10 +18,13 @@ type evaluation struct {
 	steps  int
 }
 
+// evaluator is a compiled node.
 type evaluator func(*evaluation) (*value, error)
 
+// spend counts work, and fails once there has been too much.
 func (e *evaluation) spend(steps int) error {
-	if e.steps += steps; e.steps > maxSteps {
+	e.steps += steps
+	if e.steps > maxSteps {
 		return errTooMuchWork
 	}
 	return nil

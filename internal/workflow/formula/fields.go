@@ -6,7 +6,7 @@ func (c *compiler) variable(node *ast.IdentifierNode) (evaluator, kind) {
 	if node.Value == "null" {
 		return c.refuse(node, "null is not allowed; give a default with ??")
 	}
-	missing := &value{kind: absent, place: &place{key: node.Value}}
+	missing := &value{kind: absent, path: &path{key: node.Value}}
 	return func(e *evaluation) (*value, error) {
 		if v := e.fields[node.Value]; v != nil {
 			return v, nil
@@ -15,8 +15,8 @@ func (c *compiler) variable(node *ast.IdentifierNode) (evaluator, kind) {
 	}, anything
 }
 
-// member takes only literal keys: a computed one would put a value from the
-// order into the paths that errors name.
+// member compiles a.b and a[0]. The key must be a literal: errors name paths, and a
+// computed key would put a value from the order into them.
 func (c *compiler) member(node *ast.MemberNode) (evaluator, kind) {
 	switch key := node.Property.(type) {
 	case *ast.StringNode:
@@ -37,7 +37,8 @@ func (c *compiler) member(node *ast.MemberNode) (evaluator, kind) {
 	}
 }
 
-// child passes an absent parent on, so that one ?? guards a whole path.
+// child compiles the lookup of a key in a parent. If the parent is absent, so is the
+// child, which lets one ?? cover a whole path.
 func (c *compiler) child(parentNode ast.Node, want kind, key any, find func(*value) *value) (evaluator, kind) {
 	parent, _ := c.compile(parentNode, want|absent)
 	return apply(parent, func(_ *evaluation, v *value) (*value, error) {
@@ -47,12 +48,12 @@ func (c *compiler) child(parentNode ast.Node, want kind, key any, find func(*val
 		if found := find(v); found != nil {
 			return found, nil
 		}
-		return &value{kind: absent, place: &place{v.place, key}}, nil
+		return &value{kind: absent, path: &path{v.path, key}}, nil
 	}), anything
 }
 
-// fallback guards a path and nothing larger: sum(lines, .prcie) ?? 0 would hide
-// the typo.
+// fallback compiles ??. Its left side must be a path. If it could be any
+// expression, sum(lines, .prcie) ?? 0 would hide the typo.
 func (c *compiler) fallback(node *ast.BinaryNode, want kind) (evaluator, kind) {
 	field, fieldGives := c.compile(node.Left, want|absent)
 	if fieldGives&absent == 0 {

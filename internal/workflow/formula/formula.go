@@ -1,8 +1,13 @@
 // Package formula evaluates a billing plan's expressions over an order's data.
 //
-// The syntax is a subset of expr-lang's, read by its parser. The evaluation is
-// this package's own, because expr-lang computes in float64 and takes an absent
-// field for nil. Errors name paths and types, never a value from the order.
+// The syntax is a subset of expr-lang's, and its parser reads it. Evaluation is
+// done here, because expr-lang computes in float64 and treats an absent field as
+// nil, and either could bill a wrong amount. Errors name paths and types, but
+// never a value from the order.
+//
+// The compiler turns each node of the syntax tree into a closure, an evaluator.
+// It passes down the kinds of value that a node may give, so most type errors are
+// found when a plan is saved. The rest depend on the order, and are found by Eval.
 package formula
 
 import (
@@ -22,9 +27,9 @@ func Condition(source string) (Formula[bool], error) {
 	return newFormula(source, boolean, func(v *value) bool { return v.truth })
 }
 
-// Amount compiles an expression that gives a number. The result is exact,
-// unless its digits never end: then it has enough of them for any rounding to
-// 18 places or fewer to be right.
+// Amount compiles an expression that gives a number. The result is exact if it
+// has a finite decimal form. Otherwise, as for 1/3, it has enough digits for any
+// later rounding to 18 places or fewer to be right.
 func Amount(source string) (Formula[decimal.Decimal], error) {
 	return newFormula(source, numeric, func(v *value) decimal.Decimal { return toDecimal(v.number) })
 }

@@ -185,7 +185,8 @@ func TestRefusedWhenCompiled(t *testing.T) {
 func TestRefusedWhenEvaluated(t *testing.T) {
 	v := values(t, order)
 	for source, want := range map[string]string{
-		`buyer.regoin == "east"`:                "buyer.regoin is absent or null; if that is expected, give a default with ?? (at character 7)",
+		`buyer.regoin == "east"`: "buyer.regoin is absent or null; " +
+			"if that is expected, give a default with ?? (at character 7)",
 		`seller.region != "east"`:               "seller is absent",
 		`note == "x"`:                           "note is absent or null",
 		`lines[2].sku == "x"`:                   "lines[2] is absent",
@@ -259,7 +260,8 @@ func TestWorkIsBounded(t *testing.T) {
 	v := values(t, `{"id":1234567890123456789012345678901234567.1,"memo":"`+strings.Repeat("字", 100_000)+
 		`","lines":[`+strings.Join(lines, ",")+`]}`)
 	for source, want := range map[string]string{
-		`sum(filter(lines, .sku startsWith "A" and .quantity > 0), round(.price * .quantity * 1.13 / 1.13, 2))`: "249924975",
+		`sum(filter(lines, .sku startsWith "A" and .quantity > 0), ` +
+			`round(.price * .quantity * 1.13 / 1.13, 2))`: "249924975",
 		`round(sum(lines, 1 / .quantity), 8)`: "9.09450885",
 	} {
 		if got, err := evaluate(formula.Amount, source, v); err != nil || got.String() != want {

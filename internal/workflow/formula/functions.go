@@ -50,8 +50,8 @@ func length(e *evaluation, v *value) (*value, error) {
 	return countValue(len(v.items) + utf8.RuneCountInString(v.text)), e.spend(textSteps(v, v))
 }
 
-// extreme takes several numbers or one list. better is the sign of a winning
-// comparison.
+// extreme compiles min or max, of several numbers or of one list. better is -1
+// for min and 1 for max.
 func (c *compiler) extreme(node *ast.BuiltinNode, better int) evaluator {
 	var candidates evaluator
 	switch len(node.Arguments) {
@@ -64,15 +64,15 @@ func (c *compiler) extreme(node *ast.BuiltinNode, better int) evaluator {
 	}
 	return apply(candidates, func(e *evaluation, among *value) (*value, error) {
 		if len(among.items) == 0 {
-			return nil, failure(node, errors.New(node.Name+" of an empty list"))
+			return nil, errorIn(node, errors.New(node.Name+" of an empty list"))
 		}
 		best := among.items[0]
 		for _, item := range among.items {
-			order, err := e.compareNumbers(node, item, best)
+			sign, err := e.compareNumbers(node, item, best)
 			if err != nil {
 				return nil, err
 			}
-			if order == better {
+			if sign == better {
 				best = item
 			}
 		}

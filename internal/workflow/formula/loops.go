@@ -36,8 +36,9 @@ func (c *compiler) sum(node *ast.BuiltinNode) evaluator {
 			if err != nil {
 				return nil, err
 			}
-			if total, err = e.accumulate(total, term.number); err != nil {
-				return nil, failure(node, err)
+			total, err = e.accumulate(total, term.number)
+			if err != nil {
+				return nil, errorIn(node, err)
 			}
 		}
 		return numberValue(total), nil
@@ -46,9 +47,9 @@ func (c *compiler) sum(node *ast.BuiltinNode) evaluator {
 
 func (c *compiler) filter(node *ast.BuiltinNode) evaluator {
 	items, body := c.loop(node, boolean)
-	name := &place{key: node.Name} // what errors call the list, which has no path in the order
+	name := &path{key: node.Name} // what errors call the list, which has no path in the order
 	return apply(items, func(e *evaluation, v *value) (*value, error) {
-		kept := &value{kind: list, place: name}
+		kept := &value{kind: list, path: name}
 		for _, item := range v.items {
 			keep, err := e.withItem(item, body)
 			if err != nil {
@@ -62,7 +63,7 @@ func (c *compiler) filter(node *ast.BuiltinNode) evaluator {
 	})
 }
 
-// search stops at the first decisive answer: true for any, false for all.
+// search compiles any or all. It stops at the first decisive answer: true for any, false for all.
 func (c *compiler) search(node *ast.BuiltinNode, decisive bool) evaluator {
 	items, body := c.loop(node, boolean)
 	return apply(items, func(e *evaluation, v *value) (*value, error) {

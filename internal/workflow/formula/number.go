@@ -13,10 +13,10 @@ import (
 // would fall just short of 0.125, and round to the wrong cent.
 const (
 	maxDigits     = 38
-	maxSpelling   = 100 // checked first, since parsing takes quadratic time
+	maxSpelling   = 100 // characters; checked before parsing, which takes quadratic time
 	maxResultBits = 512 // of a numerator or a denominator: 154 digits
 	maxSumBits    = 320 // of a running sum's denominator: 96 digits
-	sparePlaces   = 20
+	sparePlaces   = 20  // see toDecimal
 )
 
 var (
@@ -33,14 +33,20 @@ func parseNumber(s string) (*big.Rat, error) {
 		return nil, errLongNumber
 	}
 	d, err := decimal.NewFromString(s)
-	if err != nil || d.Exponent() < -maxDigits || int(d.Exponent()) > maxDigits-d.NumDigits() || d.NumDigits() > maxDigits {
+	if err != nil {
+		return nil, errLongNumber
+	}
+	digits, exponent := d.NumDigits(), int(d.Exponent())
+	if exponent < -maxDigits || exponent > maxDigits-digits || digits > maxDigits {
 		return nil, errLongNumber
 	}
 	return d.Rat(), nil
 }
 
-// toDecimal gives an endless p/q more places than q has digits. That keeps it
-// on its own side of every shorter decimal, whichever way it is rounded later.
+// toDecimal converts a fraction p/q, exactly if it has a finite decimal form. If
+// not, it keeps sparePlaces more places than q has digits. The error is then too
+// small to carry the result past any decimal of fewer than sparePlaces places, so
+// rounding it later gives the same as rounding p/q.
 func toDecimal(n *big.Rat) decimal.Decimal {
 	places, ends := n.FloatPrec()
 	if !ends {
@@ -70,8 +76,9 @@ func (e *evaluation) calculate(operator string, a, b *big.Rat) (*big.Rat, error)
 	return result, e.spend(numberSteps(a) + numberSteps(b))
 }
 
-// accumulate adds a term to a sum. Thousands of different divisors have no
-// common denominator of bounded size, so such a sum is rounded, far out.
+// accumulate adds a term to a sum. If the terms have thousands of different
+// divisors, the sum's denominator grows without limit. Once it passes maxSumBits,
+// the sum is rounded to 76 places.
 func (e *evaluation) accumulate(sum, term *big.Rat) (*big.Rat, error) {
 	sum, err := e.calculate("+", sum, term)
 	if err == nil && sum.Denom().BitLen() > maxSumBits {

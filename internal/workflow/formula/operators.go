@@ -64,6 +64,8 @@ func (c *compiler) binary(node *ast.BinaryNode, want kind) (evaluator, kind) {
 	}
 }
 
+// shortCircuit compiles "and" or "or". It skips the right side if the left one is
+// decisive: false for "and", true for "or".
 func (c *compiler) shortCircuit(node *ast.BinaryNode, decisive bool) evaluator {
 	left, _ := c.compile(node.Left, boolean)
 	right, _ := c.compile(node.Right, boolean)
@@ -75,13 +77,15 @@ func (c *compiler) shortCircuit(node *ast.BinaryNode, decisive bool) evaluator {
 	})
 }
 
-func (c *compiler) arithmetic(node, leftNode, rightNode ast.Node, operate func(e *evaluation, a, b *big.Rat) (*big.Rat, error)) evaluator {
+func (c *compiler) arithmetic(
+	node, leftNode, rightNode ast.Node, operate func(e *evaluation, a, b *big.Rat) (*big.Rat, error),
+) evaluator {
 	left, _ := c.compile(leftNode, numeric)
 	right, _ := c.compile(rightNode, numeric)
 	return applyPair(left, right, func(e *evaluation, a, b *value) (*value, error) {
 		result, err := operate(e, a.number, b.number)
 		if err != nil {
-			return nil, failure(node, err)
+			return nil, errorIn(node, err)
 		}
 		return numberValue(result), nil
 	})

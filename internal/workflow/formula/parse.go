@@ -49,8 +49,9 @@ func parse(source string) (ast.Node, map[int]*big.Rat, error) {
 	return tree.Node, literals, nil
 }
 
-// checkTokens works on tokens because pipes and comments leave no trace in the
-// tree: total // 2 would pass for total.
+// checkTokens refuses comments and unsupported operators. It works on tokens,
+// because comments and pipes leave no trace in the tree: total // 2 would be
+// accepted, and mean just total.
 func checkTokens(source []rune, tokens []lexer.Token) error {
 	var previous lexer.Token
 	for _, token := range tokens {
@@ -72,8 +73,9 @@ func checkTokens(source []rune, tokens []lexer.Token) error {
 	return nil
 }
 
-// takeLiterals also zeroes the long ones in source, since the parser refuses an
-// integer beyond int64.
+// takeLiterals returns the exact value of each number, by its offset. It also
+// overwrites long integers in source with zeros, since the parser refuses one
+// beyond int64. The parser's own values are never used.
 func takeLiterals(source []rune, tokens []lexer.Token) (map[int]*big.Rat, error) {
 	literals := map[int]*big.Rat{}
 	for _, token := range tokens {

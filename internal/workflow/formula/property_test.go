@@ -30,7 +30,9 @@ func (g *generator) expression(depth int) (string, *big.Rat) {
 	if b.Sign() == 0 {
 		operator = g.IntN(3)
 	}
-	operate := []func(z, a, b *big.Rat) *big.Rat{(*big.Rat).Add, (*big.Rat).Sub, (*big.Rat).Mul, (*big.Rat).Quo}[operator]
+	operate := []func(z, a, b *big.Rat) *big.Rat{
+		(*big.Rat).Add, (*big.Rat).Sub, (*big.Rat).Mul, (*big.Rat).Quo,
+	}[operator]
 	return fmt.Sprintf("(%s %c %s)", left, "+-*/"[operator], right), operate(new(big.Rat), a, b)
 }
 

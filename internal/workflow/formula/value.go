@@ -15,21 +15,21 @@ type kind uint8
 const (
 	boolean kind = 1 << iota
 	number
-	numeral // text that spells a decimal
-	word    // any other text
+	numericText // text that spells a decimal
+	otherText   // any other text
 	list
 	object
 	absent // or null
 
-	numeric  = number | numeral
-	text     = numeral | word
+	numeric  = number | numericText
+	text     = numericText | otherText
 	scalar   = boolean | number | text
 	anything = scalar | list | object | absent
 )
 
 func (k kind) String() string {
-	if k&number != 0 && k&word == 0 {
-		k &^= numeral
+	if k&number != 0 && k&otherText == 0 {
+		k &^= numericText
 	}
 	var names []string
 	for _, named := range []struct {
@@ -47,11 +47,11 @@ func (k kind) String() string {
 type value struct {
 	kind   kind
 	truth  bool
-	number *big.Rat // nil in a numeral that is over the limits
+	number *big.Rat // nil in numeric text that has too many digits
 	text   string
 	items  []*value
 	fields map[string]*value
-	place  *place // nil unless it comes from the order
+	path   *path // where in the order the value is; nil for a literal or a result
 }
 
 var yes, no = &value{kind: boolean, truth: true}, &value{kind: boolean}
@@ -69,26 +69,26 @@ func countValue(n int) *value { return numberValue(new(big.Rat).SetInt64(int64(n
 
 func textValue(s string) *value {
 	if !spellsDecimal.MatchString(s) {
-		return &value{kind: word, text: s}
+		return &value{kind: otherText, text: s}
 	}
 	n, _ := parseNumber(s)
-	return &value{kind: numeral, text: s, number: n}
+	return &value{kind: numericText, text: s, number: n}
 }
 
 func (v *value) name() string {
-	if v.place == nil {
+	if v.path == nil {
 		return "the value"
 	}
-	return v.place.String()
+	return v.path.String()
 }
 
-// place is a path in the order, spelled out only when an error needs it.
-type place struct {
-	parent *place
+// path says where in the order a value is. It is spelled out only when an error needs it.
+type path struct {
+	parent *path
 	key    any // a field's name, or an index
 }
 
-func (p *place) String() string {
+func (p *path) String() string {
 	if p == nil {
 		return ""
 	}

@@ -13,15 +13,17 @@ type Expression struct {
 	filters  []filter
 	inItem   bool
 	optional bool
-	// hasFallback means an or, or a default.
+	// hasFallback is set if a filter is "or" or "default".
 	hasFallback bool
 }
 
-// Error names the path at fault, and never its value.
+// Error is a failure to render. It names the path at fault but never its value,
+// which may be a secret or a buyer's details.
 type Error struct {
 	// Path is empty if the fault lies in the template's value as a whole.
 	Path    Path
 	Problem string
+	// Missing is set if the problem is that the path has no value.
 	Missing bool
 }
 
@@ -52,7 +54,8 @@ func (e *Expression) Optional() bool { return e.optional }
 // Required reports whether the expression fails if its own path is absent.
 func (e *Expression) Required() bool { return !e.optional && !e.hasFallback }
 
-// InItem reports whether the expression is evaluated once for each of an array.
+// InItem reports whether the expression is inside an $item, and so is evaluated
+// once for each element of an array.
 func (e *Expression) InItem() bool { return e.inItem }
 
 // Reads lists the paths that the expression reads from the template's document,
@@ -86,10 +89,11 @@ func (e *Expression) Evaluate(scope Scope) (gjson.Result, *Error) {
 	for _, f := range e.filters {
 		switch {
 		case value.Exists():
-			var problem string
-			if value, problem = f.apply(value, scope); problem != "" {
-				return value, &Error{Path: e.path, Problem: problem}
+			converted, problem := f.apply(value, scope)
+			if problem != "" {
+				return converted, &Error{Path: e.path, Problem: problem}
 			}
+			value = converted
 		case f.name == "or":
 			value = e.get(Path(f.argument), scope)
 		case f.name == "default":
@@ -102,7 +106,8 @@ func (e *Expression) Evaluate(scope Scope) (gjson.Result, *Error) {
 	return value, nil
 }
 
-// get takes "" for absent where absence is allowed, as many platforms mean it.
+// get returns the value at a path. Unless the expression is required, an empty
+// string counts as absent, since many platforms send one for a missing value.
 func (e *Expression) get(path Path, scope Scope) gjson.Result {
 	value := path.Get(scope)
 	if !e.Required() && value.Type == gjson.String && value.Str == "" {

@@ -12,7 +12,8 @@ import (
 
 type filter struct{ name, argument string }
 
-// The bounds keep a reply from asking for a number of a billion digits.
+// decimalSyntax limits the digits and the exponent, so that a reply with
+// 1e999999999 cannot make us write out a billion digits.
 var decimalSyntax = regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,2})?$`)
 
 // apply converts a value that is present, or says what is wrong with it.

@@ -25,10 +25,11 @@ type Scope struct {
 	Header http.Header
 	// Codes holds the tables of the code filter.
 	Codes map[string]map[string]string
-	// ParseTime serves the time filter.
+	// ParseTime reads a time for the time filter.
 	ParseTime func(string) (time.Time, error)
 
-	// outer is the Document of the whole template, while in an $item.
+	// outer is set inside an $item, where Document is the array's element. It is
+	// the Document that the whole template was given.
 	outer gjson.Result
 }
 
@@ -41,7 +42,8 @@ var (
 	allowedModifiers = regexp.MustCompile(`@(this|fromstr|flatten)\b`)
 )
 
-// UnmarshalText refuses the parts of GJSON that can multiply a document's size.
+// UnmarshalText checks a path. It refuses multipaths and most modifiers, with
+// which a short path could build a result far larger than the document.
 func (p *Path) UnmarshalText(text []byte) error {
 	bare := allowedModifiers.ReplaceAll(quotedText.ReplaceAll(text, []byte("_")), []byte("_"))
 	switch {

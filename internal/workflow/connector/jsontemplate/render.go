@@ -9,7 +9,7 @@ import (
 const maxRenderedBytes = 16 << 20
 
 // Render returns the template's value. An optional value that is absent is left
-// out of its object or array, and takes the string that holds it along.
+// out of its object or array. If it is part of a longer string, so is that string.
 func (t *Template) Render(scope Scope) (gjson.Result, *Error) {
 	if t == nil {
 		return gjson.Result{}, nil
@@ -86,19 +86,21 @@ func (t *Template) Interpolate(scope Scope, escape func(string) string) (gjson.R
 		if err != nil || !value.Exists() {
 			return gjson.Result{}, err
 		}
-		if text.WriteString(escape(Text(value))); text.Len() > maxRenderedBytes {
+		text.WriteString(escape(Text(value)))
+		if text.Len() > maxRenderedBytes {
 			return gjson.Result{}, tooLarge()
 		}
 	}
 	return Quote(text.String()), nil
 }
 
-// Outline returns a string template with an x for each expression, and "" for
-// any other template.
-func (t *Template) Outline() string {
+// Sample returns what a string template would give if each expression were "x".
+// It returns "" for any other kind of template.
+func (t *Template) Sample() string {
 	var text strings.Builder
 	for _, part := range t.parts {
-		if text.WriteString(part.text); part.expression != nil {
+		text.WriteString(part.text)
+		if part.expression != nil {
 			text.WriteByte('x')
 		}
 	}
@@ -117,15 +119,17 @@ func (c *container) add(label string, t *Template, scope Scope) {
 	if c.err != nil {
 		return
 	}
-	var value gjson.Result
-	if value, c.err = t.Render(scope); c.err != nil || !value.Exists() {
+	value, err := t.Render(scope)
+	if err != nil || !value.Exists() {
+		c.err = err
 		return
 	}
 	if c.content.Len() > 0 {
 		c.content.WriteByte(',')
 	}
 	c.content.WriteString(label)
-	if c.content.WriteString(value.Raw); c.content.Len() > maxRenderedBytes {
+	c.content.WriteString(value.Raw)
+	if c.content.Len() > maxRenderedBytes {
 		c.err = tooLarge()
 	}
 }

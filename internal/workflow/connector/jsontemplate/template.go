@@ -1,6 +1,8 @@
 // Package jsontemplate makes one JSON value from another. A template is JSON
-// whose strings may hold {{path | filter}}. Values are placed structurally, and
-// are never read as templates or through float64.
+// whose strings may hold {{path | filter}}.
+//
+// A value is inserted as JSON, not as text, so it cannot break out of its place.
+// It is never read as a template itself, and a number keeps all of its digits.
 package jsontemplate
 
 import (
@@ -17,17 +19,21 @@ import (
 
 const maxDepth = 16
 
-// Template is safe for concurrent use once decoded. A nil one renders as absent.
+// Template is compiled by decoding it from JSON, and is then safe for concurrent
+// use. A nil Template renders as absent.
 type Template struct {
+	// kind says which of the following fields are set.
 	kind     kind
-	literal  gjson.Result
-	parts    []part
-	members  map[string]*Template
-	names    []string
-	elements []*Template
-	each     *Expression
-	item     *Template
-	implied  *filter
+	literal  gjson.Result         // literalKind
+	parts    []part               // textKind
+	members  map[string]*Template // objectKind
+	names    []string             // objectKind: the members' names, sorted
+	elements []*Template          // arrayKind
+	each     *Expression          // eachKind
+	item     *Template            // eachKind
+
+	// implied is the filter that Imply set, if any.
+	implied *filter
 }
 
 type kind int
@@ -84,10 +90,11 @@ func compile(source gjson.Result, depth int, inItem bool) (*Template, error) {
 func compileObject(members map[string]gjson.Result, depth int, inItem bool) (*Template, error) {
 	t := &Template{kind: objectKind, members: map[string]*Template{}, names: slices.Sorted(maps.Keys(members))}
 	for _, name := range t.names {
-		var err error
-		if t.members[name], err = compile(members[name], depth+1, inItem); err != nil {
+		member, err := compile(members[name], depth+1, inItem)
+		if err != nil {
 			return nil, strictjson.Within("."+name, err)
 		}
+		t.members[name] = member
 	}
 	return t, nil
 }
@@ -98,7 +105,7 @@ func compileEach(members map[string]gjson.Result, depth int, inItem bool) (*Temp
 	}
 	each, err := compileExpression(members["$each"].Str, inItem)
 	if err == nil && inItem && strings.Contains(members["$each"].Str, outerPrefix) {
-		// That would multiply the work by the length of each array.
+		// Looping over an outer array once for each item would take quadratic time, or worse.
 		err = invalid("must name an array inside the item")
 	}
 	if err != nil {
@@ -129,7 +136,8 @@ func compileText(text string, inItem bool) (*Template, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.parts, text = append(t.parts, part{expression: expression}), rest
+		t.parts = append(t.parts, part{expression: expression})
+		text = rest
 	}
 	return t, nil
 }
@@ -158,7 +166,8 @@ func (t *Template) Item() *Template {
 	return t.item
 }
 
-// Imply passes the template's value through a filter that takes no argument.
+// Imply makes Render pass the template's value through a filter that takes no
+// argument. Call it before the template is shared.
 func (t *Template) Imply(filterName string) {
 	if t != nil {
 		t.implied = &filter{name: filterName}

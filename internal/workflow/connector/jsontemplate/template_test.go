@@ -32,24 +32,24 @@ func render(source, document string) (string, error) {
 	return value.Raw, nil
 }
 
-var rendered = map[string]string{
-	`[1.50,true,"","{{big}}","{{ price }}"]`:                                    `[1.50,true,"",12345678901234567890,0.10]`,
-	`"<{{text}}|{{big}}>"`:                                                      `"<a\"{{big}}|12345678901234567890>"`,
-	`{"b":"{{null | optional}}","a":["x{{empty | optional}}",1]}`:               `{"a":[1]}`,
-	`["{{empty}}","{{empty | or null | default n/a}}"]`:                         `["","n/a"]`,
-	`["{{no | or price | text}}","{{no | default 5 | integer}}"]`:               `["0.10",5]`,
-	`["{{price | decimal}}","{{big | decimal 2}}"]`:                             `["0.10","123456789012345678.90"]`,
-	`["{{yes | code known}}","{{price | code known}}"]`:                         `["1","0.10"]`,
-	`["{{yes | code any}}","{{yes | not}}","{{at | time}}"]`:                    `["other",false,"2026-01-01T00:00:00Z"]`,
-	`["{{$status}}","{{$header.x-total}}","{{inner.@fromstr.a}}"]`:              `[201,"7",1]`,
-	`"{{items.#.tags.#}}"`:                                                      `[1,0]`,
-	`{"$each":"items","$item":{"$each":"tags","$item":"{{@this}}{{$.price}}"}}`: `[["x0.10"],[]]`,
+var rendered = []struct{ source, want string }{
+	{`[1.50,true,"","{{big}}","{{ price }}"]`, `[1.50,true,"",12345678901234567890,0.10]`},
+	{`"<{{text}}|{{big}}>"`, `"<a\"{{big}}|12345678901234567890>"`},
+	{`{"b":"{{null | optional}}","a":["x{{empty | optional}}",1]}`, `{"a":[1]}`},
+	{`["{{empty}}","{{empty | or null | default n/a}}"]`, `["","n/a"]`},
+	{`["{{no | or price | text}}","{{no | default 5 | integer}}"]`, `["0.10",5]`},
+	{`["{{price | decimal}}","{{big | decimal 2}}"]`, `["0.10","123456789012345678.90"]`},
+	{`["{{yes | code known}}","{{price | code known}}"]`, `["1","0.10"]`},
+	{`["{{yes | code any}}","{{yes | not}}","{{at | time}}"]`, `["other",false,"2026-01-01T00:00:00Z"]`},
+	{`["{{$status}}","{{$header.x-total}}","{{inner.@fromstr.a}}"]`, `[201,"7",1]`},
+	{`"{{items.#.tags.#}}"`, `[1,0]`},
+	{`{"$each":"items","$item":{"$each":"tags","$item":"{{@this}}{{$.price}}"}}`, `[["x0.10"],[]]`},
 }
 
 func TestRender(t *testing.T) {
-	for source, want := range rendered {
-		if got, err := render(source, document); got != want || err != nil {
-			t.Errorf("%s: got %s, %v, want %s", source, got, err, want)
+	for _, test := range rendered {
+		if got, err := render(test.source, document); got != test.want || err != nil {
+			t.Errorf("%s: got %s, %v, want %s", test.source, got, err, test.want)
 		}
 	}
 }
@@ -82,14 +82,15 @@ func TestErrors(t *testing.T) {
 
 func TestOutputIsBounded(t *testing.T) {
 	large := `{"items":[` + strings.Repeat("0,", 1000) + `0],"text":"` + strings.Repeat("x", 1<<20) + `"}`
-	if _, err := render(`{"$each":"items","$item":"{{$.text}}"}`, large); err == nil || !strings.Contains(err.Error(), "16 MB") {
+	_, err := render(`{"$each":"items","$item":"{{$.text}}"}`, large)
+	if err == nil || !strings.Contains(err.Error(), "16 MB") {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }
 
 func FuzzRender(f *testing.F) {
-	for source := range rendered {
-		f.Add(source, document)
+	for _, test := range rendered {
+		f.Add(test.source, document)
 	}
 	f.Fuzz(func(t *testing.T, source, document string) {
 		valid := func(text string) bool {

@@ -34,7 +34,7 @@ func NewValues(data []byte) (Values, error) {
 	return Values{root.fields}, nil
 }
 
-func decode(decoder *jsontext.Decoder, at *place) (*value, error) {
+func decode(decoder *jsontext.Decoder, at *path) (*value, error) {
 	token, err := readToken(decoder, at)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,8 @@ func decode(decoder *jsontext.Decoder, at *place) (*value, error) {
 		v = textValue(token.String())
 	case '0':
 		v.kind = number
-		if v.number, err = parseNumber(token.String()); err != nil {
+		v.number, err = parseNumber(token.String())
+		if err != nil {
 			return nil, fmt.Errorf("%s %w", at, err)
 		}
 	case '[':
@@ -60,14 +61,14 @@ func decode(decoder *jsontext.Decoder, at *place) (*value, error) {
 		v.kind = object
 		v.fields, err = decodeFields(decoder, at)
 	}
-	v.place = at
+	v.path = at
 	return v, err
 }
 
-func decodeItems(decoder *jsontext.Decoder, at *place) ([]*value, error) {
+func decodeItems(decoder *jsontext.Decoder, at *path) ([]*value, error) {
 	var items []*value
 	for decoder.PeekKind() != ']' {
-		item, err := decode(decoder, &place{at, len(items)})
+		item, err := decode(decoder, &path{at, len(items)})
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +78,7 @@ func decodeItems(decoder *jsontext.Decoder, at *place) ([]*value, error) {
 	return items, err
 }
 
-func decodeFields(decoder *jsontext.Decoder, at *place) (map[string]*value, error) {
+func decodeFields(decoder *jsontext.Decoder, at *path) (map[string]*value, error) {
 	fields := map[string]*value{}
 	for {
 		token, err := readToken(decoder, at)
@@ -85,14 +86,15 @@ func decodeFields(decoder *jsontext.Decoder, at *place) (map[string]*value, erro
 			return fields, err
 		}
 		name := token.String()
-		if fields[name], err = decode(decoder, &place{at, name}); err != nil {
+		fields[name], err = decode(decoder, &path{at, name})
+		if err != nil {
 			return nil, err
 		}
 	}
 }
 
-// readToken drops the decoder's own messages, which quote the input.
-func readToken(decoder *jsontext.Decoder, at *place) (jsontext.Token, error) {
+// readToken replaces the decoder's error messages, because they quote the order's data.
+func readToken(decoder *jsontext.Decoder, at *path) (jsontext.Token, error) {
 	token, err := decoder.ReadToken()
 	if err == nil {
 		return token, nil
