@@ -33,11 +33,13 @@ type Order struct {
 	Status                Status
 	Lines                 []Line
 	BuyerName, BuyerPhone string
-	// Type is Taobao's. By default, every fifth is one that a list leaves out unless asked.
+	// Type is Taobao's trade type. By default, every fifth order gets a type that
+	// Taobao lists only when it is asked for by name.
 	Type string
 	// RefundOf makes this a refund of that order. It cannot be edited.
 	RefundOf string
-	// Malformed spoils the total. Taobao's lists show it only if asked for the total.
+	// Malformed makes the total unreadable. On Taobao, that shows only in a reply
+	// to a request that names the total among its fields.
 	Malformed bool
 }
 
@@ -86,9 +88,10 @@ func (s *Shop) Place(order Order) Order {
 	order.Modified = s.stamp(cmp.Or(order.Modified, order.Created))
 	order.Status = cmp.Or(order.Status, Paid)
 	order.BuyerName, order.BuyerPhone = cmp.Or(order.BuyerName, BuyerName), cmp.Or(order.BuyerPhone, BuyerPhone)
-	book := s.bookOf(order)
+	table := s.tableOf(order)
 	if order.Type == "" {
-		if order.Type = "fixed"; len(book.byID)%5 == 4 {
+		order.Type = "fixed"
+		if len(table.byID)%5 == 4 {
 			order.Type = "tmall_i18n"
 		}
 	}
@@ -96,7 +99,7 @@ func (s *Shop) Place(order Order) Order {
 		order.Lines = []Line{{}}
 	}
 	s.fillLines(order.Lines)
-	book.add(&record{Order: order})
+	table.add(&record{Order: order})
 	return order.clone()
 }
 
@@ -121,7 +124,7 @@ func (s *Shop) stamp(at time.Time) time.Time {
 	return at.Truncate(time.Second).UTC()
 }
 
-func (s *Shop) bookOf(order Order) *book {
+func (s *Shop) tableOf(order Order) *table {
 	if order.RefundOf != "" {
 		return s.refunds
 	}
@@ -143,14 +146,14 @@ func (s *Shop) Edit(id string, at time.Time, change func(*Order)) bool {
 }
 
 func (s *Shop) edit(found *record, at time.Time, change func(*Order)) {
-	book := s.bookOf(found.Order)
-	book.remove(found)
+	table := s.tableOf(found.Order)
+	table.remove(found)
 	found.Modified = s.stamp(at)
 	if change != nil {
 		change(&found.Order)
 		s.fillLines(found.Lines)
 	}
-	book.add(found)
+	table.add(found)
 }
 
 // Delete removes an order, and reports whether it existed.
@@ -159,7 +162,7 @@ func (s *Shop) Delete(id string) bool {
 	defer s.mu.Unlock()
 	found := s.find(id)
 	if found != nil {
-		s.bookOf(found.Order).remove(found)
+		s.tableOf(found.Order).remove(found)
 	}
 	return found != nil
 }

@@ -63,11 +63,12 @@ func (s *Shop) SetHook(hook func(Request) Fault) {
 	s.hook = hook
 }
 
-// platform is one contract. All but describe and fault run under the Shop's lock.
+// platform is one platform's API. Once the shop runs, authorize and answer are
+// called with its lock held.
 type platform interface {
 	authorize(*Shop) (credentials map[string]string)
 	describe(*http.Request) Request
-	// fault serves Throttle, Fail and Refuse.
+	// fault returns the reply for Throttle, Fail or Refuse.
 	fault(Fault) reply
 	answer(*Shop, *http.Request, Request) reply
 }
@@ -135,7 +136,7 @@ func (s *Shop) countInFlight(request Request, change int) {
 	}
 }
 
-// number returns 0 for a parameter that is no number.
+// number returns a parameter as an integer: fallback if it is absent, and 0 if it is malformed.
 func number(params url.Values, name string, fallback int) int {
 	if !params.Has(name) {
 		return fallback

@@ -1,5 +1,6 @@
-// Package shoptest runs shops on loopback that keep the contracts of Taobao and
-// WooCommerce. It shares no code with package connector, which it tests.
+// Package shoptest runs fake shops on loopback, which imitate the APIs of Taobao
+// and WooCommerce. It shares no code with package connector, so that a mistake
+// there cannot be repeated here and go unnoticed.
 package shoptest
 
 import (
@@ -16,7 +17,8 @@ import (
 // Options may be left at their zero values.
 type Options struct {
 	// Now stamps orders that are given no time, and shipments. It defaults to time.Now.
-	Now  func() time.Time
+	Now func() time.Time
+	// Seed decides the shop's secrets, and the order of shuffled ties.
 	Seed uint64
 	// Zone is an IANA zone, Asia/Shanghai by default.
 	Zone *time.Location
@@ -24,7 +26,7 @@ type Options struct {
 	ShuffleTies bool
 }
 
-// Shop is safe for concurrent use, also from its hook.
+// Shop is a fake shop. It is safe for concurrent use, also from its hook.
 type Shop struct {
 	// Preset names the connector that fits the shop.
 	Preset string
@@ -38,7 +40,7 @@ type Shop struct {
 	mu              sync.Mutex
 	random          *rand.Rand
 	lastID          int64
-	orders, refunds *book
+	orders, refunds *table
 	shipments       []Shipment
 	credentials     map[string]string
 	expired         bool
@@ -57,7 +59,7 @@ func start(preset string, p platform, lastID int64, options Options) *Shop {
 	options.Zone = cmp.Or(options.Zone, time.FixedZone(defaultZone, 8*60*60))
 	s := &Shop{
 		Preset: preset, options: options, platform: p, lastID: lastID,
-		random: rand.New(rand.NewPCG(options.Seed, 0)), orders: newBook(), refunds: newBook(),
+		random: rand.New(rand.NewPCG(options.Seed, 0)), orders: newTable(), refunds: newTable(),
 		calls: map[Kind]int{}, inFlight: map[string]int{}, mostInFlight: map[string]int{},
 	}
 	s.credentials = p.authorize(s)
@@ -69,7 +71,8 @@ func start(preset string, p platform, lastID int64, options Options) *Shop {
 // Close stops the server, once its requests have ended.
 func (s *Shop) Close() {
 	s.server.Close()
-	// A stopped timer holds the server a while, and a measure of memory must not count the orders.
+	// A stopped timer keeps the server in memory for a while. Detach the orders
+	// from it, so that a benchmark's memory figure does not count them.
 	s.server.Config.Handler = nil
 }
 
@@ -102,7 +105,7 @@ func (s *Shop) ExpireToken() {
 	s.expired = true
 }
 
-// Reauthorize voids all credentials and tokens, and returns new ones.
+// Reauthorize revokes all credentials and tokens, and returns new ones.
 func (s *Shop) Reauthorize() map[string]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -125,8 +128,9 @@ type ShippedLine struct {
 	Partial bool
 }
 
-// Shipments returns what was shipped, in order. A repeat is accepted and listed,
-// so that a test can see it. A change of tracking number is made in place.
+// Shipments returns what was shipped, in order. The shop accepts and lists a
+// repeated shipment, so that a test can detect it. A change of tracking number
+// edits the shipment, and adds none.
 func (s *Shop) Shipments() []Shipment {
 	s.mu.Lock()
 	defer s.mu.Unlock()

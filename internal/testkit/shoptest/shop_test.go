@@ -31,7 +31,8 @@ func callTaobao(t *testing.T, s *Shop, query string) gjson.Result {
 	t.Helper()
 	credentials := s.Credentials()
 	// Of two values for a name, the first counts.
-	params, _ := url.ParseQuery(query + "&v=2.0&format=json&sign_method=md5&fields=tid&app_key=" + credentials["appKey"] + "&session=" + credentials["session"])
+	params, _ := url.ParseQuery(query + "&v=2.0&format=json&sign_method=md5&fields=tid" +
+		"&app_key=" + credentials["appKey"] + "&session=" + credentials["session"])
 	params.Add("timestamp", time.Now().In(s.options.Zone).Format(time.DateTime))
 	params.Add("sign", taobaoSignature(params, credentials["appSecret"]))
 	response, err := http.PostForm(s.URL+"/router/rest", params)
@@ -45,7 +46,10 @@ func TestTaobaoKeepsItsContract(t *testing.T) {
 	s.Place(Order{ID: "2", Type: "eticket"})
 	s.Place(Order{ID: "3", Created: noon.Add(time.Second)})
 	s.Place(Order{ID: "4", Created: noon.AddDate(0, -4, 0)})
-	const sold, modified = "method=taobao.trades.sold.get", "method=taobao.trades.sold.increment.get&start_modified=2026-03-01 12:00:00"
+	const (
+		sold     = "method=taobao.trades.sold.get"
+		modified = "method=taobao.trades.sold.increment.get&start_modified=2026-03-01 12:00:00"
+	)
 	for _, test := range [][3]string{
 		{sold, "*.trades.trade.#.tid", "[3,1]"},
 		{sold + "&type=eticket", "*.trades.trade", `[{"tid":2}]`},
@@ -98,7 +102,8 @@ func TestTiesAreShuffledOnEachRequest(t *testing.T) {
 	oldest := s.Place(Order{Created: noon.Add(-time.Second), Type: "fixed"})
 	seen := map[string]bool{}
 	for range 40 {
-		seen[callTaobao(t, s, "method=taobao.trades.sold.get&page_size=1&page_no=4").Get("*.trades.trade.0.tid").Raw] = true
+		page := callTaobao(t, s, "method=taobao.trades.sold.get&page_size=1&page_no=4")
+		seen[page.Get("*.trades.trade.0.tid").Raw] = true
 	}
 	if len(seen) != 4 || seen[oldest.ID] {
 		t.Errorf("the fourth place held %v, want each of the four ties", seen)
@@ -118,7 +123,8 @@ func TestRequestsInFlightAreCountedByOrder(t *testing.T) {
 	for _, id := range []string{"1", "1", "2"} {
 		callers.Go(func() { callTaobao(t, s, "method=taobao.logistics.orders.get&tid="+id) })
 	}
-	if callers.Wait(); s.MostInFlight("1") != 2 || s.MostInFlight("2") != 1 || s.Calls(Tracking) != 3 || s.Calls(Ship) != 0 {
+	callers.Wait()
+	if s.MostInFlight("1") != 2 || s.MostInFlight("2") != 1 || s.Calls(Tracking) != 3 || s.Calls(Ship) != 0 {
 		t.Errorf("got %d and %d at once, of %d calls", s.MostInFlight("1"), s.MostInFlight("2"), s.Calls())
 	}
 }

@@ -24,22 +24,25 @@ func NewTaobao(options Options) *Shop {
 type taobao struct{}
 
 type taobaoMethod struct {
-	kind     Kind
-	required []string
+	kind Kind
+	// required names the parameters that must be sent, with spaces between.
+	required string
 	serve    func(*Shop, Request) (object, *taobaoError)
 }
 
 var taobaoMethods = map[string]taobaoMethod{
-	"taobao.trades.sold.get":              {ListCreated, []string{"fields"}, (*Shop).tradesSold},
-	"taobao.trades.sold.increment.get":    {ListModified, []string{"fields", "start_modified", "end_modified"}, (*Shop).tradesModified},
-	"taobao.refunds.receive.get":          {ListRefunds, []string{"fields"}, (*Shop).refundsReceived},
-	"taobao.trade.fullinfo.get":           {Detail, []string{"fields", "tid"}, (*Shop).tradeInFull},
-	"taobao.refund.get":                   {Detail, []string{"fields", "refund_id"}, (*Shop).refundInFull},
-	"taobao.logistics.offline.send":       {Ship, []string{"tid", "out_sid", "company_code"}, (*Shop).sendOffline},
-	"alibaba.ascp.logistics.offline.send": {Ship, []string{"tid", "consign_pkgs"}, (*Shop).sendPackages},
-	"taobao.logistics.consign.resend":     {ChangeTracking, []string{"tid", "out_sid", "company_code"}, (*Shop).resend},
-	"taobao.logistics.orders.get":         {Tracking, []string{"fields", "tid"}, (*Shop).logisticsOrders},
-	"taobao.top.auth.token.refresh":       {Refresh, []string{"refresh_token"}, (*Shop).refreshToken},
+	"taobao.trades.sold.get":           {ListCreated, "fields", (*Shop).tradesSold},
+	"taobao.trades.sold.increment.get": {ListModified, "fields start_modified end_modified", (*Shop).tradesModified},
+	"taobao.refunds.receive.get":       {ListRefunds, "fields", (*Shop).refundsReceived},
+	"taobao.trade.fullinfo.get":        {Detail, "fields tid", (*Shop).tradeInFull},
+	"taobao.refund.get":                {Detail, "fields refund_id", (*Shop).refundInFull},
+
+	"taobao.logistics.offline.send":       {Ship, "tid out_sid company_code", (*Shop).sendOffline},
+	"alibaba.ascp.logistics.offline.send": {Ship, "tid consign_pkgs", (*Shop).sendPackages},
+	"taobao.logistics.consign.resend":     {ChangeTracking, "tid out_sid company_code", (*Shop).resend},
+	"taobao.logistics.orders.get":         {Tracking, "fields tid", (*Shop).logisticsOrders},
+
+	"taobao.top.auth.token.refresh": {Refresh, "refresh_token", (*Shop).refreshToken},
 }
 
 type taobaoError struct {
@@ -60,7 +63,12 @@ func (e *taobaoError) reply() reply {
 }
 
 func (taobao) authorize(s *Shop) map[string]string {
-	return map[string]string{"appKey": "23456789", "appSecret": s.newSecret(), "session": s.newSecret(), "refreshToken": s.newSecret()}
+	return map[string]string{
+		"appKey":       "23456789",
+		"appSecret":    s.newSecret(),
+		"session":      s.newSecret(),
+		"refreshToken": s.newSecret(),
+	}
 }
 
 func (taobao) describe(r *http.Request) Request {
@@ -74,7 +82,9 @@ func (taobao) describe(r *http.Request) Request {
 func (taobao) fault(fault Fault) reply {
 	switch fault {
 	case Throttle:
-		return (&taobaoError{Code: 7, Message: "App Call Limited", SubCode: "accesscontrol.limited-by-api-access-count"}).reply()
+		limited := taobaoError{Code: 7, Message: "App Call Limited"}
+		limited.SubCode = "accesscontrol.limited-by-api-access-count"
+		return limited.reply()
 	case Fail:
 		return remoteError("isp.top-remote-connection-timeout").reply()
 	}
@@ -95,11 +105,13 @@ func (taobao) answer(s *Shop, r *http.Request, request Request) reply {
 		return refusal.reply()
 	}
 	body["request_id"] = fmt.Sprintf("%x", s.random.Uint32())
-	return reply{status: http.StatusOK, body: object{strings.ReplaceAll(strings.TrimPrefix(name, "taobao."), ".", "_") + "_response": body}}
+	envelope := strings.ReplaceAll(strings.TrimPrefix(name, "taobao."), ".", "_") + "_response"
+	return reply{status: http.StatusOK, body: object{envelope: body}}
 }
 
+// admitToTaobao makes the checks that Taobao's gateway makes of every call.
 func (s *Shop) admitToTaobao(method taobaoMethod, params url.Values) *taobaoError {
-	// By the real clock, since that is what a caller signs with.
+	// The timestamp is checked against the real clock, not Options.Now, since callers sign with that.
 	sent, _ := time.ParseInLocation(time.DateTime, params.Get("timestamp"), s.options.Zone)
 	switch {
 	case method.serve == nil:
@@ -118,9 +130,11 @@ func (s *Shop) admitToTaobao(method taobaoMethod, params url.Values) *taobaoErro
 	case params.Get("session") == "":
 		return &taobaoError{Code: 26, Message: "Missing session"}
 	case s.expired || params.Get("session") != s.credentials["session"]:
-		return &taobaoError{Code: 27, Message: "Invalid session", SubCode: "invalid-sessionkey", SubMessage: params.Get("session")}
+		return &taobaoError{
+			Code: 27, Message: "Invalid session", SubCode: "invalid-sessionkey", SubMessage: params.Get("session"),
+		}
 	}
-	for _, name := range method.required {
+	for name := range strings.FieldsSeq(method.required) {
 		if params.Get(name) == "" {
 			return &taobaoError{Code: 40, Message: "Missing required arguments:" + name}
 		}
@@ -157,6 +171,10 @@ func (s *Shop) refreshToken(request Request) (object, *taobaoError) {
 	}
 	s.credentials["session"], s.credentials["refreshToken"], s.expired = s.newSecret(), s.newSecret(), false
 	// The platform sends this JSON as a string.
-	result, _ := json.Marshal(object{"access_token": s.credentials["session"], "refresh_token": s.credentials["refreshToken"], "expires_in": 86400})
+	result, _ := json.Marshal(object{
+		"access_token":  s.credentials["session"],
+		"refresh_token": s.credentials["refreshToken"],
+		"expires_in":    86400,
+	})
 	return object{"token_result": string(result)}, nil
 }

@@ -11,7 +11,11 @@ import (
 func shippingDone() object { return object{"shipping": object{"is_success": true}} }
 
 func (s *Shop) sendOffline(request Request) (object, *taobaoError) {
-	shipment := Shipment{OrderID: request.OrderID, Carrier: request.Params.Get("company_code"), TrackingNo: request.Params.Get("out_sid")}
+	shipment := Shipment{
+		OrderID:    request.OrderID,
+		Carrier:    request.Params.Get("company_code"),
+		TrackingNo: request.Params.Get("out_sid"),
+	}
 	if request.Params.Get("is_split") == "1" {
 		for id := range strings.SplitSeq(request.Params.Get("sub_tid"), ",") {
 			shipment.Lines = append(shipment.Lines, ShippedLine{ID: id})
@@ -48,7 +52,8 @@ func (s *Shop) sendPackages(request Request) (object, *taobaoError) {
 			if goods.Quantity < 1 {
 				return nil, invalidParameter("num")
 			}
-			shipment.Lines = append(shipment.Lines, ShippedLine{goods.LineID, goods.Quantity, slices.Contains(statuses, lineStatus{goods.LineID, true})})
+			partial := slices.Contains(statuses, lineStatus{goods.LineID, true})
+			shipment.Lines = append(shipment.Lines, ShippedLine{goods.LineID, goods.Quantity, partial})
 		}
 		if refusal := s.consign(shipment); refusal != nil {
 			return nil, refusal
@@ -66,7 +71,8 @@ func (s *Shop) consign(shipment Shipment) *taobaoError {
 		return remoteError("isv.logistics-offline-service-error:B04")
 	}
 	for _, shipped := range shipment.Lines {
-		if !slices.ContainsFunc(order.Lines, func(line Line) bool { return line.ID == shipped.ID && shipped.Quantity <= line.Quantity }) {
+		covers := func(line Line) bool { return line.ID == shipped.ID && shipped.Quantity <= line.Quantity }
+		if !slices.ContainsFunc(order.Lines, covers) {
 			return invalidParameter("sub_tid")
 		}
 	}
@@ -93,7 +99,8 @@ func (s *Shop) logisticsOrders(request Request) (object, *taobaoError) {
 	}
 	var shown []object
 	for _, at := range order.shipments {
-		shown = append(shown, onlyFields(object{"tid": jsontext.Value(order.ID), "out_sid": s.shipments[at].TrackingNo}, request.Params.Get("fields")))
+		shipping := object{"tid": jsontext.Value(order.ID), "out_sid": s.shipments[at].TrackingNo}
+		shown = append(shown, onlyFields(shipping, request.Params.Get("fields")))
 	}
 	if len(shown) == 0 {
 		// A trade has a logistics order before it has a tracking number.

@@ -11,9 +11,17 @@ import (
 
 var (
 	tradeStatuses = map[Status]string{
-		Unpaid: "WAIT_BUYER_PAY", Paid: "WAIT_SELLER_SEND_GOODS", Shipped: "WAIT_BUYER_CONFIRM_GOODS", Cancelled: "TRADE_CLOSED_BY_TAOBAO",
+		Unpaid:    "WAIT_BUYER_PAY",
+		Paid:      "WAIT_SELLER_SEND_GOODS",
+		Shipped:   "WAIT_BUYER_CONFIRM_GOODS",
+		Cancelled: "TRADE_CLOSED_BY_TAOBAO",
 	}
-	refundStatuses = map[Status]string{Unpaid: "WAIT_SELLER_AGREE", Paid: "SUCCESS", Shipped: "WAIT_SELLER_CONFIRM_GOODS", Cancelled: "CLOSED"}
+	refundStatuses = map[Status]string{
+		Unpaid:    "WAIT_SELLER_AGREE",
+		Paid:      "SUCCESS",
+		Shipped:   "WAIT_SELLER_CONFIRM_GOODS",
+		Cancelled: "CLOSED",
+	}
 )
 
 const defaultTradeTypes = "guarantee_trade,auto_delivery,ec,cod,step"
@@ -23,7 +31,7 @@ func (s *Shop) tradesSold(request Request) (object, *taobaoError) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	// Older trades are left out without a word.
+	// Taobao silently leaves out trades that are over three months old.
 	if oldest := s.options.Now().AddDate(0, -3, 0); first.Before(oldest) {
 		first = oldest
 	}
@@ -50,15 +58,18 @@ func (s *Shop) refundsReceived(request Request) (object, *taobaoError) {
 }
 
 func (s *Shop) taobaoWindow(request Request, by string) (first, last time.Time, refusal *taobaoError) {
-	first, firstErr := time.ParseInLocation(time.DateTime, cmp.Or(request.Params.Get("start_"+by), "2000-01-01 00:00:00"), s.options.Zone)
-	last, lastErr := time.ParseInLocation(time.DateTime, cmp.Or(request.Params.Get("end_"+by), "2999-01-01 00:00:00"), s.options.Zone)
+	parse := func(name, fallback string) (time.Time, error) {
+		return time.ParseInLocation(time.DateTime, cmp.Or(request.Params.Get(name), fallback), s.options.Zone)
+	}
+	first, firstErr := parse("start_"+by, "2000-01-01 00:00:00")
+	last, lastErr := parse("end_"+by, "2999-01-01 00:00:00")
 	if firstErr != nil || lastErr != nil {
 		refusal = &taobaoError{Code: 41, Message: "Invalid arguments:" + by}
 	}
 	return first, last, refusal
 }
 
-func (s *Shop) taobaoPage(request Request, from *book, window index, noun string) (object, *taobaoError) {
+func (s *Shop) taobaoPage(request Request, from *table, window index, noun string) (object, *taobaoError) {
 	if request.Page < 1 || request.Size < 1 || request.Size > 100 {
 		return nil, &taobaoError{Code: 41, Message: "Invalid arguments:page_no or page_size"}
 	}
@@ -93,7 +104,7 @@ func (s *Shop) refundInFull(request Request) (object, *taobaoError) {
 	return s.taobaoDetail(request, s.refunds, "refund")
 }
 
-func (s *Shop) taobaoDetail(request Request, from *book, noun string) (object, *taobaoError) {
+func (s *Shop) taobaoDetail(request Request, from *table, noun string) (object, *taobaoError) {
 	found := from.byID[request.OrderID]
 	if found == nil {
 		return nil, remoteError("isv." + noun + "-not-exist")
@@ -103,7 +114,10 @@ func (s *Shop) taobaoDetail(request Request, from *book, noun string) (object, *
 
 // taobaoRecord has only the fields that the request names, and ids as numbers.
 func (s *Shop) taobaoRecord(r *record, request Request) object {
-	shown := object{"created": r.Created.In(s.options.Zone).Format(time.DateTime), "modified": r.Modified.In(s.options.Zone).Format(time.DateTime)}
+	shown := object{
+		"created":  r.Created.In(s.options.Zone).Format(time.DateTime),
+		"modified": r.Modified.In(s.options.Zone).Format(time.DateTime),
+	}
 	if r.RefundOf != "" {
 		maps.Copy(shown, object{
 			"refund_id": r.ID, "tid": jsontext.Value(r.RefundOf), "status": refundStatuses[r.Status],
@@ -118,8 +132,9 @@ func (s *Shop) taobaoRecord(r *record, request Request) object {
 			})
 		}
 		maps.Copy(shown, object{
-			"tid": jsontext.Value(r.ID), "type": r.Type, "status": tradeStatuses[r.Status], "payment": r.shownTotal(), "post_fee": "0.00",
-			"receiver_name": r.BuyerName, "receiver_mobile": r.BuyerPhone, "receiver_city": "杭州市", "orders": object{"order": lines},
+			"tid": jsontext.Value(r.ID), "type": r.Type, "status": tradeStatuses[r.Status],
+			"payment": r.shownTotal(), "post_fee": "0.00", "orders": object{"order": lines},
+			"receiver_name": r.BuyerName, "receiver_mobile": r.BuyerPhone, "receiver_city": "杭州市",
 		})
 	}
 	return onlyFields(shown, request.Params.Get("fields"))

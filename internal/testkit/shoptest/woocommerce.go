@@ -23,7 +23,12 @@ const (
 	wooLayout     = "2006-01-02T15:04:05"
 )
 
-var wooStatuses = map[Status]string{Unpaid: "pending", Paid: "processing", Shipped: "completed", Cancelled: "cancelled"}
+var wooStatuses = map[Status]string{
+	Unpaid:    "pending",
+	Paid:      "processing",
+	Shipped:   "completed",
+	Cancelled: "cancelled",
+}
 
 type wooMeta struct {
 	Key   string         `json:"key"`
@@ -31,7 +36,8 @@ type wooMeta struct {
 }
 
 func wooError(status int, code string) reply {
-	return reply{status: status, body: object{"code": code, "message": buyerInMessage, "data": object{"status": status}}}
+	body := object{"code": code, "message": buyerInMessage, "data": object{"status": status}}
+	return reply{status: status, body: body}
 }
 
 func (woo) authorize(s *Shop) map[string]string {
@@ -132,8 +138,8 @@ func (s *Shop) wooTime(text string, params url.Values) (time.Time, error) {
 	return asked.Add(shown.Sub(asked).Abs()), err
 }
 
-// wooUpdate takes metadata that holds a tracking_number for a shipment, since
-// WooCommerce has none of its own.
+// wooUpdate stores an order's metadata. WooCommerce has no shipments of its own,
+// so an entry that holds a tracking_number counts as one.
 func (s *Shop) wooUpdate(order *record, r *http.Request) (ok bool) {
 	var update struct {
 		Meta []wooMeta `json:"meta_data"`
@@ -145,7 +151,9 @@ func (s *Shop) wooUpdate(order *record, r *http.Request) (ok bool) {
 		order.meta = append(slices.DeleteFunc(order.meta, func(old wooMeta) bool { return old.Key == meta.Key }), meta)
 		var parcel map[string]string
 		if json.Unmarshal(meta.Value, &parcel) == nil && parcel["tracking_number"] != "" {
-			s.ship(order, Shipment{OrderID: order.ID, Carrier: parcel["carrier"], TrackingNo: parcel["tracking_number"]})
+			s.ship(order, Shipment{
+				OrderID: order.ID, Carrier: parcel["carrier"], TrackingNo: parcel["tracking_number"],
+			})
 		}
 	}
 	s.edit(order, time.Time{}, nil)
@@ -156,17 +164,20 @@ func (s *Shop) wooOrder(r *record, request Request) object {
 	var lines []object
 	for _, line := range r.Lines {
 		lines = append(lines, object{
-			"id": jsontext.Value(line.ID), "name": "Item " + line.SKU, "sku": line.SKU, "quantity": line.Quantity, "total": line.total(),
+			"id": jsontext.Value(line.ID), "name": "Item " + line.SKU, "sku": line.SKU,
+			"quantity": line.Quantity, "total": line.total(),
 		})
 	}
 	shown := object{
 		"id": jsontext.Value(r.ID), "number": r.ID, "status": wooStatuses[r.Status], "currency": "CNY",
 		"total": r.shownTotal(), "shipping_total": "0.00", "line_items": lines,
-		"date_created": r.Created.In(s.options.Zone).Format(wooLayout), "date_created_gmt": r.Created.UTC().Format(wooLayout),
-		"date_modified": r.Modified.In(s.options.Zone).Format(wooLayout), "date_modified_gmt": r.Modified.UTC().Format(wooLayout),
-		"billing":   object{"first_name": r.BuyerName, "last_name": "", "phone": r.BuyerPhone, "email": ""},
-		"shipping":  object{"first_name": r.BuyerName, "last_name": "", "city": "Hangzhou", "country": "CN"},
-		"meta_data": append([]wooMeta{{"is_vat_exempt", jsontext.Value(`"no"`)}}, r.meta...),
+		"date_created":      r.Created.In(s.options.Zone).Format(wooLayout),
+		"date_created_gmt":  r.Created.UTC().Format(wooLayout),
+		"date_modified":     r.Modified.In(s.options.Zone).Format(wooLayout),
+		"date_modified_gmt": r.Modified.UTC().Format(wooLayout),
+		"billing":           object{"first_name": r.BuyerName, "last_name": "", "phone": r.BuyerPhone, "email": ""},
+		"shipping":          object{"first_name": r.BuyerName, "last_name": "", "city": "Hangzhou", "country": "CN"},
+		"meta_data":         append([]wooMeta{{"is_vat_exempt", jsontext.Value(`"no"`)}}, r.meta...),
 	}
 	if request.Params.Has("_fields") {
 		return onlyFields(shown, request.Params.Get("_fields"))

@@ -13,8 +13,8 @@ import (
 
 type object = map[string]any
 
-// client is a session with one of Vendure's APIs. Its first call gets the token,
-// and only later ones may be concurrent.
+// client is a session with one of Vendure's APIs. Its first call stores the
+// session's token, so calls may be concurrent only after that one.
 type client struct{ url, token string }
 
 func (s *Shop) logIn(ctx context.Context) (*client, error) {
@@ -25,7 +25,8 @@ func (s *Shop) logIn(ctx context.Context) (*client, error) {
 	return admin, err
 }
 
-// orError selects what call takes for a failure.
+// orError is a GraphQL fragment that asks for an ErrorResult's code. Vendure returns
+// such errors as data, and call can only detect one whose code was asked for.
 const orError = `... on ErrorResult { errorCode message }`
 
 // call returns the data of a GraphQL reply.
@@ -47,7 +48,8 @@ func (c *client) call(ctx context.Context, query string, variables object) (gjso
 		return gjson.Result{}, err
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(response.Body); err != nil {
+	body, err = io.ReadAll(response.Body)
+	if err != nil {
 		return gjson.Result{}, err
 	}
 	if c.token == "" {

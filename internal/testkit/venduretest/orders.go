@@ -88,20 +88,31 @@ func (c *Cart) CheckOut(ctx context.Context) error {
 		return nil
 	}
 	_, err := c.buyer.call(ctx, `mutation ($name: String!, $phone: String!, $email: String!, $shipping: ID!) {
-		setCustomerForOrder(input: {firstName: $name, lastName: "Zhang", phoneNumber: $phone, emailAddress: $email}) { `+orError+` }
-		setOrderShippingAddress(input: {fullName: $name, streetLine1: "1 West Lake Road", city: "Hangzhou", countryCode: "CN"}) { `+orError+` }
+		setCustomerForOrder(input: {
+			firstName: $name, lastName: "Zhang", phoneNumber: $phone, emailAddress: $email
+		}) { `+orError+` }
+		setOrderShippingAddress(input: {
+			fullName: $name, streetLine1: "1 West Lake Road", city: "Hangzhou", countryCode: "CN"
+		}) { `+orError+` }
 		setOrderShippingMethod(shippingMethodId: [$shipping]) { `+orError+` }
 		transitionOrderToState(state: "ArrangingPayment") { `+orError+` }
-	}`, object{"name": BuyerName, "phone": BuyerPhone, "email": rand.Text() + "@example.com", "shipping": c.shop.shippingMethodID})
+	}`, object{
+		"name":     BuyerName,
+		"phone":    BuyerPhone,
+		"email":    rand.Text() + "@example.com",
+		"shipping": c.shop.shippingMethodID,
+	})
 	c.checkedOut = err == nil
 	return err
 }
 
-// Pay checks the cart out, unless it is, and pays for it.
+// Pay checks the cart out, if that is not yet done, and pays for it.
 func (c *Cart) Pay(ctx context.Context) (Order, error) {
 	err := c.CheckOut(ctx)
 	if err == nil {
-		_, err = c.buyer.call(ctx, `mutation { addPaymentToOrder(input: {method: "card", metadata: {}}) { `+orError+` } }`, nil)
+		_, err = c.buyer.call(ctx, `mutation {
+			addPaymentToOrder(input: {method: "card", metadata: {}}) { `+orError+` }
+		}`, nil)
 	}
 	if err != nil {
 		return Order{}, fmt.Errorf("pay for cart %s: %w", c.ID, err)
@@ -137,7 +148,9 @@ func (s *Shop) Orders(ctx context.Context) ([]Order, error) {
 	var all []Order
 	for {
 		data, err := s.admin.call(ctx, `query ($skip: Int!) {
-			orders(options: {skip: $skip, take: 100, sort: {id: ASC}, filter: {active: {eq: false}}}) { items { `+orderFields+` } }
+			orders(options: {skip: $skip, take: 100, sort: {id: ASC}, filter: {active: {eq: false}}}) {
+				items { `+orderFields+` }
+			}
 		}`, object{"skip": len(all)})
 		if err != nil {
 			return nil, err

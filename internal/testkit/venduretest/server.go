@@ -20,7 +20,7 @@ const (
 	startTimeout = 3 * time.Minute
 )
 
-// Shop is safe for concurrent use.
+// Shop is a running Vendure. It is safe for concurrent use.
 type Shop struct {
 	// URL is the shop's base URL.
 	URL string
@@ -44,7 +44,8 @@ func Start(ctx context.Context) (*Shop, error) {
 		return nil, err
 	}
 	var err error
-	if s.admin, err = s.logIn(ctx); err == nil {
+	s.admin, err = s.logIn(ctx)
+	if err == nil {
 		err = s.stock(ctx)
 	}
 	if err != nil {
@@ -67,12 +68,18 @@ func (s *Shop) launch(ctx context.Context) error {
 	root, err := nodeserver.Find(filepath.Join(installation, "node_modules", "@vendure", "core"))
 	if err != nil {
 		return err
-	} else if root == "" {
+	}
+	if root == "" {
 		return errors.New("no Vendure is installed: run `make vendure` in the repository")
 	}
 	node := exec.Command("node", "server.mjs")
 	node.Dir = filepath.Join(root, installation)
-	node.Env = append(node.Environ(), "VENDURE_DISABLE_TELEMETRY=true", "TZ=UTC", "SUPERADMIN_USERNAME="+username, "SUPERADMIN_PASSWORD="+s.password)
+	node.Env = append(node.Environ(),
+		"VENDURE_DISABLE_TELEMETRY=true",
+		"TZ=UTC",
+		"SUPERADMIN_USERNAME="+username,
+		"SUPERADMIN_PASSWORD="+s.password,
+	)
 	s.URL, s.stop, err = nodeserver.Start(ctx, "Vendure", node)
 	return err
 }

@@ -9,7 +9,8 @@ import (
 // Shipping is 5.00.
 var SKUs = []string{"TEA", "RICE", "HONEY"}
 
-// The database is new, so each first entity has the id 1.
+// setUp creates what a shop needs before it can take an order. The database is
+// new, so the first entity of each kind gets the id 1.
 const setUp = `mutation {
 	createCountry(input: {code: "CN", enabled: true, translations: [{languageCode: en, name: "China"}]}) { id }
 	createZone(input: {name: "Everywhere", memberIds: [1]}) { id }
@@ -39,7 +40,8 @@ func (s *Shop) stock(ctx context.Context) error {
 		made, err := s.admin.call(ctx, `mutation ($sku: String!, $product: ID!, $price: Money!) {
 			createProduct(input: {translations: [{languageCode: en, name: $sku, slug: $sku, description: ""}]}) { id }
 			createProductVariants(input: [{
-				productId: $product, sku: $sku, price: $price, trackInventory: FALSE, translations: [{languageCode: en, name: $sku}]
+				productId: $product, sku: $sku, price: $price, trackInventory: FALSE,
+				translations: [{languageCode: en, name: $sku}]
 			}]) { id }
 		}`, object{"sku": sku, "product": i + 1, "price": 1990 + 1000*i})
 		if err != nil {
