@@ -5,23 +5,25 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/codegen/codegen/internal/store/dynamoitem"
 	"github.com/codegen/codegen/internal/store/storerules"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
-	addUpdate = "ADD " + nAttribute + " :count" +
-		" SET " + recentAttribute + " = list_append(" + recentAttribute + ", :entries)"
+	addUpdate    = "ADD n :count SET recent = list_append(recent, :entries)"
 	addCondition = isKnownFormat +
-		" AND NOT contains(" + recentAttribute + ", :entry)" +
-		" AND " + floorAttribute + " <= :maxFloor" +
-		" AND " + nAttribute + " <= :maxN" +
-		" AND size(" + recentAttribute + ") < :capacity"
-	raiseCondition = isAbsent + " OR (" + isKnownFormat + " AND " + nAttribute + " < :n)"
-	trimCondition  = isKnownFormat + " AND " + floorAttribute + " = :oldFloor"
+		" AND NOT contains(recent, :entry)" +
+		" AND floor <= :maxFloor" +
+		" AND n <= :maxN" +
+		" AND size(recent) < :capacity"
+	raiseCondition = isAbsent + " OR (" + isKnownFormat + " AND n < :n)"
+	trimCondition  = isKnownFormat + " AND floor = :oldFloor"
 )
 
 // Counter implements [driver.Store].
@@ -33,10 +35,10 @@ func (s *Store) Counter(ctx context.Context, key driver.Key) (driver.Counter, er
 	return s.decodeCounter(item)
 }
 
-// Counters implements [driver.Store]. As with Query, more can be true when no
+// Counters implements [driver.Store]. As with Query, it can report more when no
 // counter is left.
-func (s *Store) Counters(ctx context.Context, query driver.Query) (counters []driver.KeyedCounter, more bool, err error) {
-	return queryItems(ctx, s, query, s.decodeKeyedCounter)
+func (s *Store) Counters(ctx context.Context, query driver.Query) ([]driver.KeyedCounter, bool, error) {
+	return s.query(ctx, query, s.decodeKeyedCounter)
 }
 
 // CreateCounter implements [driver.Store].
@@ -46,23 +48,30 @@ func (s *Store) CreateCounter(ctx context.Context, key driver.Key, counter drive
 
 // RaiseCounter implements [driver.Store].
 func (s *Store) RaiseCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
-	return s.putCounter(ctx, key, counter, raiseCondition, attributes{":f": number(driver.FormatVersion), ":n": number(counter.N)})
+	values := dynamoitem.Item{":f": dynamoitem.Number(driver.FormatVersion), ":n": dynamoitem.Number(counter.N)}
+	return s.putCounter(ctx, key, counter, raiseCondition, values)
 }
 
-func (s *Store) putCounter(ctx context.Context, key driver.Key, counter driver.Counter, condition string, values attributes) error {
+func (s *Store) putCounter(
+	ctx context.Context, key driver.Key, counter driver.Counter, condition string, values dynamoitem.Item,
+) error {
 	if err := storerules.CheckKey(key); err != nil {
 		return err
 	}
-	recent := make([]types.AttributeValue, len(counter.Recent))
-	for i, entry := range counter.Recent {
-		recent[i] = &types.AttributeValueMemberB{Value: entry}
+	item, err := attributevalue.MarshalMap(counterItem{
+		Partition: key.Partition,
+		Sort:      key.Sort,
+		Format:    driver.FormatVersion,
+		Start:     &counter.Start,
+		N:         counter.N,
+		Floor:     counter.Floor,
+		// A nil slice would be stored as NULL, to which Add could not append.
+		Recent: append(dynamoitem.BinaryList{}, counter.Recent...),
+	})
+	if err != nil {
+		return err
 	}
-	item := newItem(key)
-	item[startAttribute] = number(counter.Start)
-	item[nAttribute] = number(counter.N)
-	item[floorAttribute] = number(counter.Floor)
-	item[recentAttribute] = list(recent...)
-	_, err := call(ctx, s, itemTimeout, s.client.PutItem, &dynamodb.PutItemInput{
+	_, err = s.call(ctx, itemTimeout, s.client.PutItem, &dynamodb.PutItemInput{
 		TableName:                 &s.table,
 		Item:                      item,
 		ConditionExpression:       &condition,
@@ -73,26 +82,26 @@ func (s *Store) putCounter(ctx context.Context, key driver.Key, counter driver.C
 
 // Add implements [driver.Store].
 //
-// dynalite compares entries as UTF-8 text. On it, an entry that differs from one
-// in Recent only in bytes that are not valid UTF-8 fails the condition.
+// The test server dynalite compares entries as UTF-8 text. It therefore refuses an
+// entry that differs from one in Recent only in bytes that are not valid UTF-8.
 func (s *Store) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
 	if err := storerules.CheckKey(key); err != nil {
 		return driver.Counter{}, err
 	}
 	entry := &types.AttributeValueMemberB{Value: addition.Entry}
-	output, err := call(ctx, s, itemTimeout, s.client.UpdateItem, &dynamodb.UpdateItemInput{
+	output, err := s.call(ctx, itemTimeout, s.client.UpdateItem, &dynamodb.UpdateItemInput{
 		TableName:           &s.table,
-		Key:                 keyAttributes(key),
+		Key:                 encodeKey(key),
 		UpdateExpression:    new(addUpdate),
 		ConditionExpression: new(addCondition),
-		ExpressionAttributeValues: attributes{
-			":f":        number(driver.FormatVersion),
-			":count":    number(addition.Count),
+		ExpressionAttributeValues: dynamoitem.Item{
+			":f":        dynamoitem.Number(driver.FormatVersion),
+			":count":    dynamoitem.Number(addition.Count),
 			":entry":    entry,
-			":entries":  list(entry),
-			":maxFloor": number(addition.MaxFloor),
-			":maxN":     number(addition.MaxN),
-			":capacity": number(int64(addition.Capacity)),
+			":entries":  &types.AttributeValueMemberL{Value: []types.AttributeValue{entry}},
+			":maxFloor": dynamoitem.Number(addition.MaxFloor),
+			":maxN":     dynamoitem.Number(addition.MaxN),
+			":capacity": dynamoitem.Number(int64(addition.Capacity)),
 		},
 		ReturnValues: types.ReturnValueAllNew,
 	})
@@ -107,15 +116,15 @@ func (s *Store) Trim(ctx context.Context, key driver.Key, trimming driver.Trimmi
 	if err := storerules.CheckTrimming(key, trimming); err != nil {
 		return err
 	}
-	_, err := call(ctx, s, itemTimeout, s.client.UpdateItem, &dynamodb.UpdateItemInput{
+	_, err := s.call(ctx, itemTimeout, s.client.UpdateItem, &dynamodb.UpdateItemInput{
 		TableName:           &s.table,
-		Key:                 keyAttributes(key),
+		Key:                 encodeKey(key),
 		UpdateExpression:    new(trimUpdate(trimming.Entries)),
 		ConditionExpression: new(trimCondition),
-		ExpressionAttributeValues: attributes{
-			":f":        number(driver.FormatVersion),
-			":oldFloor": number(trimming.OldFloor),
-			":newFloor": number(trimming.NewFloor),
+		ExpressionAttributeValues: dynamoitem.Item{
+			":f":        dynamoitem.Number(driver.FormatVersion),
+			":oldFloor": dynamoitem.Number(trimming.OldFloor),
+			":newFloor": dynamoitem.Number(trimming.NewFloor),
 		},
 	})
 	return err
@@ -126,25 +135,26 @@ func (s *Store) Trim(ctx context.Context, key driver.Key, trimming driver.Trimmi
 func trimUpdate(entries int) string {
 	elements := make([]string, entries)
 	for i := range elements {
-		elements[i] = recentAttribute + "[" + strconv.Itoa(entries-1-i) + "]"
+		elements[i] = "recent[" + strconv.Itoa(entries-1-i) + "]"
 	}
-	return "SET " + floorAttribute + " = :newFloor REMOVE " + strings.Join(elements, ", ")
+	return "SET floor = :newFloor REMOVE " + strings.Join(elements, ", ")
 }
 
-func (s *Store) decodeCounter(item attributes) (driver.Counter, error) {
+func (s *Store) decodeCounter(item dynamoitem.Item) (driver.Counter, error) {
 	keyed, err := s.decodeKeyedCounter(item)
 	return keyed.Counter, err
 }
 
-func (s *Store) decodeKeyedCounter(item attributes) (driver.KeyedCounter, error) {
-	r := s.readItem(item)
-	counter := driver.Counter{N: r.number(nAttribute), Floor: r.number(floorAttribute), Recent: r.binaries(recentAttribute)}
-	if item[startAttribute] != nil {
-		counter.Start = r.number(startAttribute)
-	}
-	keyed := driver.KeyedCounter{Key: r.key(), Counter: counter}
-	if err := r.err(); err != nil {
+func (s *Store) decodeKeyedCounter(item dynamoitem.Item) (driver.KeyedCounter, error) {
+	stored, err := s.decode[counterItem](item)
+	if err != nil {
 		return driver.KeyedCounter{}, err
 	}
-	return keyed, nil
+	return driver.KeyedCounter{
+		Key:    driver.Key{Partition: stored.Partition, Sort: stored.Sort},
+		Start:  aws.ToInt64(stored.Start),
+		N:      stored.N,
+		Floor:  stored.Floor,
+		Recent: stored.Recent,
+	}, nil
 }

@@ -23,7 +23,7 @@ import (
 const (
 	itemTimeout  = time.Second
 	queryTimeout = 5 * time.Second
-	// idleConnections replaces the SDK's 10, past which every call would dial.
+	// The SDK keeps only 10 idle connections, so more callers than that would keep opening new ones.
 	idleConnections = 256
 )
 
@@ -55,7 +55,9 @@ func NewHTTPClient() *awshttp.BuildableClient {
 type operation[In, Out any] func(context.Context, *In, ...func(*dynamodb.Options)) (*Out, error)
 
 // call sends one request, and reports a failure as [driver.Store] asks.
-func call[In, Out any](ctx context.Context, s *Store, timeout time.Duration, send operation[In, Out], input *In) (*Out, error) {
+func (s *Store) call[In, Out any](
+	ctx context.Context, timeout time.Duration, send operation[In, Out], input *In,
+) (*Out, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	output, err := send(ctx, input, oneAttempt)
@@ -65,8 +67,8 @@ func call[In, Out any](ctx context.Context, s *Store, timeout time.Duration, sen
 	return output, nil
 }
 
-// oneAttempt stops the SDK from resending a write whose reply was lost: the
-// copy would fail its condition, and report that nothing had changed.
+// oneAttempt stops the SDK from resending a write whose reply was lost. The second
+// copy would fail its condition, and the caller would believe that nothing was written.
 func oneAttempt(options *dynamodb.Options) {
 	options.Retryer = aws.NopRetryer{}
 	options.RetryMaxAttempts = 0

@@ -37,8 +37,8 @@ func expect(t *testing.T, got, want error) {
 
 func expectPermanent(t *testing.T, err error, message string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), message) ||
-		errors.Is(err, driver.ErrTransient) || errors.Is(err, driver.ErrConditionFailed) || errors.Is(err, driver.ErrNoItem) {
+	isOutcome := errors.Is(err, driver.ErrConditionFailed) || errors.Is(err, driver.ErrNoItem)
+	if err == nil || !strings.Contains(err.Error(), message) || isOutcome || errors.Is(err, driver.ErrTransient) {
 		t.Fatalf("got %v, want a permanent error that says %q", err, message)
 	}
 }
@@ -61,7 +61,8 @@ func TestCreateTableRace(t *testing.T) {
 	for i := range 8 {
 		running.Go(func() {
 			own := driver.Key{Partition: "p", Sort: strconv.Itoa(i)}
-			if err := errors.Join(store.CreateTable(t.Context()), store.CreateCounter(t.Context(), own, driver.Counter{})); err != nil {
+			err := errors.Join(store.CreateTable(t.Context()), store.CreateCounter(t.Context(), own, driver.Counter{}))
+			if err != nil {
 				t.Error(err)
 			}
 		})
@@ -73,10 +74,12 @@ func TestCreateTableRefusesOtherKeys(t *testing.T) {
 	endpoint := dynamotest.Endpoint(t)
 	table := dynamotest.TableName(t, endpoint)
 	_, err := dynamotest.Client(endpoint).CreateTable(t.Context(), &dynamodb.CreateTableInput{
-		TableName:            &table,
-		BillingMode:          types.BillingModePayPerRequest,
-		AttributeDefinitions: []types.AttributeDefinition{{AttributeName: new("pk"), AttributeType: types.ScalarAttributeTypeS}},
-		KeySchema:            []types.KeySchemaElement{{AttributeName: new("pk"), KeyType: types.KeyTypeHash}},
+		TableName:   &table,
+		BillingMode: types.BillingModePayPerRequest,
+		AttributeDefinitions: []types.AttributeDefinition{
+			{AttributeName: new("pk"), AttributeType: types.ScalarAttributeTypeS},
+		},
+		KeySchema: []types.KeySchemaElement{{AttributeName: new("pk"), KeyType: types.KeyTypeHash}},
 	})
 	expect(t, err, nil)
 	expectPermanent(t, dynamotest.Open(t, endpoint, table).CreateTable(t.Context()), "exists with other keys")
@@ -92,11 +95,15 @@ func TestUnreadableItemsAreRefusedAndKept(t *testing.T) {
 		t.Run(message, func(t *testing.T) {
 			ctx, zero := t.Context(), &types.AttributeValueMemberN{Value: "0"}
 			endpoint, table := dynamotest.NewTable(t)
-			// But for its format, this passes every condition of a record and of a counter.
+			// Apart from its format, this passes every condition of a record and of a counter.
 			item := map[string]types.AttributeValue{
-				"pk": &types.AttributeValueMemberS{Value: key.Partition}, "sk": &types.AttributeValueMemberS{Value: key.Sort},
-				"v": &types.AttributeValueMemberS{Value: "value"}, "rev": zero,
-				"n": zero, "floor": zero, "recent": &types.AttributeValueMemberL{},
+				"pk":     &types.AttributeValueMemberS{Value: key.Partition},
+				"sk":     &types.AttributeValueMemberS{Value: key.Sort},
+				"v":      &types.AttributeValueMemberS{Value: "value"},
+				"rev":    zero,
+				"n":      zero,
+				"floor":  zero,
+				"recent": &types.AttributeValueMemberL{},
 			}
 			if format != nil {
 				item["f"] = format
@@ -119,7 +126,8 @@ func TestUnreadableItemsAreRefusedAndKept(t *testing.T) {
 // withoutAWSConfig leaves the SDK no region, no keys and no metadata service.
 func withoutAWSConfig(t *testing.T) {
 	for _, name := range []string{
-		"REGION", "DEFAULT_REGION", "PROFILE", "DEFAULT_PROFILE", "ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "ACCESS_KEY", "SECRET_KEY",
+		"REGION", "DEFAULT_REGION", "PROFILE", "DEFAULT_PROFILE",
+		"ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "ACCESS_KEY", "SECRET_KEY",
 		"ENDPOINT_URL", "ENDPOINT_URL_DYNAMODB", "WEB_IDENTITY_TOKEN_FILE",
 		"CONTAINER_CREDENTIALS_RELATIVE_URI", "CONTAINER_CREDENTIALS_FULL_URI",
 	} {
@@ -146,7 +154,8 @@ func TestOpenOnALocalServer(t *testing.T) {
 			t.Error("Open sent a request")
 		}
 		expect(t, store.Put(t.Context(), record), nil)
-		if got, _ := authorization.Load().(string); !strings.Contains(got, "="+keyID+"/") || !strings.Contains(got, region) {
+		got, _ := authorization.Load().(string)
+		if !strings.Contains(got, "="+keyID+"/") || !strings.Contains(got, region) {
 			t.Errorf("got %q, want key %s and region %s", got, keyID, region)
 		}
 	}

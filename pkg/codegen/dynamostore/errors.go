@@ -30,8 +30,8 @@ func (s *Store) classify(err error) error {
 	case "UnrecognizedClientException", "InvalidSignatureException", "ExpiredTokenException":
 		return fmt.Errorf("DynamoDB refused the credentials for table %q: check or renew them: %w", s.table, err)
 	case "ValidationException":
-		return fmt.Errorf("DynamoDB table %q refused the request as invalid: check that its keys are the strings %s and %s: %w",
-			s.table, PartitionKey, SortKey, err)
+		return fmt.Errorf("DynamoDB table %q refused the request as invalid: "+
+			"check that its keys are the strings %s and %s: %w", s.table, PartitionKey, SortKey, err)
 	default:
 		return fmt.Errorf("DynamoDB table %q: %w", s.table, err)
 	}
@@ -53,8 +53,8 @@ func isTransient(err error, code string) bool {
 	if throttled || timedOut || code == "ReplicatedWriteConflictException" {
 		return true
 	}
-	// The SDK marks a checksum mismatch so, and a signature refused for clock
-	// skew, which it corrects for the next call.
+	// The SDK marks two more errors as retryable: a checksum mismatch, and a
+	// signature that was refused for clock skew, which it corrects for the next call.
 	if (retry.RetryableError{}).IsErrorRetryable(err).Bool() {
 		return true
 	}
@@ -65,13 +65,13 @@ func isTransient(err error, code string) bool {
 	if !replied {
 		return false
 	}
-	switch status := reply.HTTPStatusCode(); {
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
+	switch status := reply.HTTPStatusCode(); status {
+	case http.StatusTooManyRequests, http.StatusRequestTimeout:
 		return true
-	case status == http.StatusOK, status == http.StatusBadRequest:
-		// These carry DynamoDB's verdict, so one without a code was cut or garbled.
+	case http.StatusOK, http.StatusBadRequest:
+		// DynamoDB's own errors always have a code, so this reply was cut short or garbled.
 		return code == "" || code == "UnknownError"
 	default:
-		return false
+		return status >= http.StatusInternalServerError
 	}
 }

@@ -20,7 +20,8 @@ import (
 // An absent table is reported as transient: DescribeTable is eventually
 // consistent, and may not find one that was just created.
 func (s *Store) Identity(ctx context.Context) (string, error) {
-	described, err := call(ctx, s, itemTimeout, s.client.DescribeTable, &dynamodb.DescribeTableInput{TableName: &s.table})
+	input := &dynamodb.DescribeTableInput{TableName: &s.table}
+	described, err := s.call(ctx, itemTimeout, s.client.DescribeTable, input)
 	if _, absent := errors.AsType[*types.ResourceNotFoundException](err); absent {
 		return "", fmt.Errorf("%w: %w", driver.ErrTransient, err)
 	}
@@ -29,7 +30,8 @@ func (s *Store) Identity(ctx context.Context) (string, error) {
 	}
 	table := described.Table
 	if table == nil || table.CreationDateTime == nil {
-		return "", fmt.Errorf("DynamoDB table %q is described without its creation time, so a restore could not be told from it", s.table)
+		return "", fmt.Errorf("DynamoDB table %q is described without its creation time, "+
+			"so a restore could not be told from it", s.table)
 	}
 	return fmt.Sprintf("%s@%d", cmp.Or(aws.ToString(table.TableId), s.table), table.CreationDateTime.UnixMilli()), nil
 }

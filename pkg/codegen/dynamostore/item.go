@@ -3,64 +3,60 @@ package dynamostore
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/codegen/codegen/internal/store/dynamoitem"
 	"github.com/codegen/codegen/internal/store/storerules"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// Names count towards an item's size, and a counter must fit one write unit of
-// 1 KB. Expressions use them as they are, so none may be a reserved word.
-const (
-	formatAttribute   = "f"
-	valueAttribute    = "v"
-	revisionAttribute = "rev"
-	startAttribute    = "s"
-	nAttribute        = "n"
-	floorAttribute    = "floor"
-	recentAttribute   = "recent"
-)
+// recordItem is a [driver.Record] as the table holds it.
+type recordItem struct {
+	Partition string `dynamodbav:"pk"`
+	Sort      string `dynamodbav:"sk"`
+	Format    int64  `dynamodbav:"f"`
+	Revision  int64  `dynamodbav:"rev"`
+	Value     string `dynamodbav:"v"`
+}
 
+// counterItem is a [driver.Counter] as the table holds it. The names are short
+// because they count towards the item's size, which must fit one write unit of 1 KB.
+type counterItem struct {
+	Partition string `dynamodbav:"pk"`
+	Sort      string `dynamodbav:"sk"`
+	Format    int64  `dynamodbav:"f"`
+	// Start is always written, but the format lets it be absent for 0.
+	Start  *int64                `dynamodbav:"s,omitempty"`
+	N      int64                 `dynamodbav:"n"`
+	Floor  int64                 `dynamodbav:"floor"`
+	Recent dynamoitem.BinaryList `dynamodbav:"recent"`
+}
+
+// keyItem is the key of either kind of item.
+type keyItem struct {
+	Partition string `dynamodbav:"pk"`
+	Sort      string `dynamodbav:"sk"`
+}
+
+// Expressions use the attributes' names as they are, so none may be a reserved word of DynamoDB.
 const (
-	isAbsent = "attribute_not_exists(" + PartitionKey + ")"
+	isAbsent = "attribute_not_exists(pk)"
 	// isKnownFormat holds for an item that exists and that this release may change.
-	isKnownFormat = formatAttribute + " = :f"
+	isKnownFormat = "f = :f"
 )
 
-type attributes = map[string]types.AttributeValue
-
-func text(value string) types.AttributeValue {
-	return &types.AttributeValueMemberS{Value: value}
+func encodeKey(key driver.Key) dynamoitem.Item {
+	return dynamoitem.Item{PartitionKey: dynamoitem.String(key.Partition), SortKey: dynamoitem.String(key.Sort)}
 }
 
-func number(value int64) types.AttributeValue {
-	return &types.AttributeValueMemberN{Value: strconv.FormatInt(value, 10)}
-}
-
-func list(values ...types.AttributeValue) types.AttributeValue {
-	return &types.AttributeValueMemberL{Value: values}
-}
-
-func keyAttributes(key driver.Key) attributes {
-	return attributes{PartitionKey: text(key.Partition), SortKey: text(key.Sort)}
-}
-
-func newItem(key driver.Key) attributes {
-	item := keyAttributes(key)
-	item[formatAttribute] = number(driver.FormatVersion)
-	return item
-}
-
-func (s *Store) getItem(ctx context.Context, key driver.Key) (attributes, error) {
+func (s *Store) getItem(ctx context.Context, key driver.Key) (dynamoitem.Item, error) {
 	if err := storerules.CheckKey(key); err != nil {
 		return nil, err
 	}
-	output, err := call(ctx, s, itemTimeout, s.client.GetItem, &dynamodb.GetItemInput{
+	output, err := s.call(ctx, itemTimeout, s.client.GetItem, &dynamodb.GetItemInput{
 		TableName:      &s.table,
-		Key:            keyAttributes(key),
+		Key:            encodeKey(key),
 		ConsistentRead: new(true),
 	})
 	if err != nil {
@@ -72,71 +68,24 @@ func (s *Store) getItem(ctx context.Context, key driver.Key) (attributes, error)
 	return output.Item, nil
 }
 
-// itemReader takes attributes from an item, and keeps the first problem.
-type itemReader struct {
-	table   string
-	item    attributes
-	problem error
+// decode checks the format version first, so that an item from a later release
+// is reported as that, and not as damaged.
+func (s *Store) decode[T recordItem | counterItem](item dynamoitem.Item) (decoded T, err error) {
+	version, err := dynamoitem.Attribute[int64](item, "f")
+	if err == nil {
+		err = storerules.CheckFormat(version)
+	}
+	if err == nil {
+		decoded, err = dynamoitem.Decode[T](item)
+	}
+	if err != nil {
+		return decoded, s.unreadable(item, err)
+	}
+	return decoded, nil
 }
 
-func (s *Store) readItem(item attributes) *itemReader {
-	r := &itemReader{table: s.table, item: item}
-	if version := r.number(formatAttribute); r.problem == nil {
-		r.problem = storerules.CheckFormat(version)
-	}
-	return r
-}
-
-func (r *itemReader) text(name string) string {
-	if value, ok := r.item[name].(*types.AttributeValueMemberS); ok {
-		return value.Value
-	}
-	r.reject(name, "a string")
-	return ""
-}
-
-func (r *itemReader) number(name string) int64 {
-	if value, ok := r.item[name].(*types.AttributeValueMemberN); ok {
-		if parsed, err := strconv.ParseInt(value.Value, 10, 64); err == nil {
-			return parsed
-		}
-	}
-	r.reject(name, "a 64-bit integer")
-	return 0
-}
-
-func (r *itemReader) binaries(name string) [][]byte {
-	elements, ok := r.item[name].(*types.AttributeValueMemberL)
-	if !ok {
-		r.reject(name, "a list")
-		return nil
-	}
-	values := make([][]byte, len(elements.Value))
-	for i, element := range elements.Value {
-		value, ok := element.(*types.AttributeValueMemberB)
-		if !ok {
-			r.reject(name, "a list of binary values")
-			return nil
-		}
-		values[i] = value.Value
-	}
-	return values
-}
-
-func (r *itemReader) reject(name, want string) {
-	if r.problem == nil {
-		r.problem = fmt.Errorf("attribute %q is not %s: something other than codegen wrote it", name, want)
-	}
-}
-
-func (r *itemReader) key() driver.Key {
-	return driver.Key{Partition: r.text(PartitionKey), Sort: r.text(SortKey)}
-}
-
-func (r *itemReader) err() error {
-	if r.problem == nil {
-		return nil
-	}
-	key := r.key()
-	return fmt.Errorf("DynamoDB table %q, item %q %q: %w", r.table, key.Partition, key.Sort, r.problem)
+// unreadable says which item caused an error.
+func (s *Store) unreadable(item dynamoitem.Item, cause error) error {
+	key, _ := dynamoitem.Decode[keyItem](item) // If the key is what is damaged, the cause says so.
+	return fmt.Errorf("DynamoDB table %q, item %q %q: %w", s.table, key.Partition, key.Sort, cause)
 }

@@ -6,39 +6,38 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
+	"github.com/codegen/codegen/internal/store/dynamoitem"
 	"github.com/codegen/codegen/internal/store/storerules"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-const (
-	inPartition  = PartitionKey + " = :pk"
-	belowSortKey = inPartition + " AND " + SortKey + " < :after"
-	afterSortKey = inPartition + " AND " + SortKey + " > :after"
-)
-
-func queryItems[T any](ctx context.Context, s *Store, query driver.Query, decode func(attributes) (T, error)) (items []T, more bool, err error) {
+// query reads one page of a partition.
+func (s *Store) query[T any](
+	ctx context.Context, query driver.Query, decode func(dynamoitem.Item) (T, error),
+) (items []T, more bool, err error) {
 	if err := storerules.CheckQuery(query); err != nil {
 		return nil, false, err
 	}
 	input := &dynamodb.QueryInput{
 		TableName:                 &s.table,
 		ConsistentRead:            new(true),
-		KeyConditionExpression:    new(inPartition),
-		ExpressionAttributeValues: attributes{":pk": text(query.Partition)},
+		KeyConditionExpression:    new("pk = :pk"),
+		ExpressionAttributeValues: dynamoitem.Item{":pk": dynamoitem.String(query.Partition)},
 	}
-	beyond := afterSortKey
+	afterCondition := "pk = :pk AND sk > :after"
 	if query.Descending {
-		beyond, input.ScanIndexForward = belowSortKey, new(false)
+		afterCondition = "pk = :pk AND sk < :after"
+		input.ScanIndexForward = new(false)
 	}
 	// DynamoDB refuses to compare a key with the empty string.
 	if query.After != "" {
-		input.KeyConditionExpression = &beyond
-		input.ExpressionAttributeValues[":after"] = text(query.After)
+		input.KeyConditionExpression = &afterCondition
+		input.ExpressionAttributeValues[":after"] = dynamoitem.String(query.After)
 	}
 	if query.Limit > 0 && query.Limit < math.MaxInt32 {
 		input.Limit = new(int32(query.Limit))
 	}
-	output, err := call(ctx, s, queryTimeout, s.client.Query, input)
+	output, err := s.call(ctx, queryTimeout, s.client.Query, input)
 	if err != nil {
 		return nil, false, err
 	}
@@ -58,9 +57,9 @@ func (s *Store) Scan(ctx context.Context, after driver.Key) (driver.Scanned, err
 	}
 	input := &dynamodb.ScanInput{TableName: &s.table, ConsistentRead: new(true)}
 	if after != (driver.Key{}) {
-		input.ExclusiveStartKey = keyAttributes(after)
+		input.ExclusiveStartKey = encodeKey(after)
 	}
-	output, err := call(ctx, s, queryTimeout, s.client.Scan, input)
+	output, err := s.call(ctx, queryTimeout, s.client.Scan, input)
 	if err != nil {
 		return driver.Scanned{}, err
 	}
@@ -71,15 +70,18 @@ func (s *Store) Scan(ctx context.Context, after driver.Key) (driver.Scanned, err
 		}
 	}
 	if len(output.LastEvaluatedKey) > 0 {
-		last := itemReader{table: s.table, item: output.LastEvaluatedKey}
-		scanned.Next = last.key()
-		err = last.err()
+		last, err := dynamoitem.Decode[keyItem](output.LastEvaluatedKey)
+		if err != nil {
+			return driver.Scanned{}, s.unreadable(output.LastEvaluatedKey, err)
+		}
+		scanned.Next = driver.Key(last)
 	}
-	return scanned, err
+	return scanned, nil
 }
 
-func (s *Store) appendItem(scanned *driver.Scanned, item attributes) error {
-	if item[nAttribute] != nil {
+// appendItem tells a counter from a record by the attribute n.
+func (s *Store) appendItem(scanned *driver.Scanned, item dynamoitem.Item) error {
+	if item["n"] != nil {
 		counter, err := s.decodeKeyedCounter(item)
 		scanned.Counters = append(scanned.Counters, counter)
 		return err

@@ -3,15 +3,17 @@ package dynamostore
 import (
 	"context"
 
+	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
+	"github.com/codegen/codegen/internal/store/dynamoitem"
 	"github.com/codegen/codegen/internal/store/storerules"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 const (
-	putCondition    = isAbsent + " OR (" + isKnownFormat + " AND " + revisionAttribute + " < :rev)"
-	deleteCondition = isKnownFormat + " AND " + valueAttribute + " = :v"
+	putCondition    = isAbsent + " OR (" + isKnownFormat + " AND rev < :rev)"
+	deleteCondition = isKnownFormat + " AND v = :v"
 )
 
 // Get implements [driver.Store].
@@ -29,14 +31,21 @@ func (s *Store) Put(ctx context.Context, record driver.Record) error {
 	if err := storerules.CheckRecord(record.Key, record.Value); err != nil {
 		return err
 	}
-	item := newItem(record.Key)
-	item[revisionAttribute] = number(record.Revision)
-	item[valueAttribute] = text(string(record.Value))
-	_, err := call(ctx, s, itemTimeout, s.client.PutItem, &dynamodb.PutItemInput{
+	item, err := attributevalue.MarshalMap(recordItem{
+		Partition: record.Key.Partition,
+		Sort:      record.Key.Sort,
+		Format:    driver.FormatVersion,
+		Revision:  record.Revision,
+		Value:     string(record.Value),
+	})
+	if err != nil {
+		return err
+	}
+	_, err = s.call(ctx, itemTimeout, s.client.PutItem, &dynamodb.PutItemInput{
 		TableName:                 &s.table,
 		Item:                      item,
 		ConditionExpression:       new(putCondition),
-		ExpressionAttributeValues: attributes{":f": item[formatAttribute], ":rev": item[revisionAttribute]},
+		ExpressionAttributeValues: dynamoitem.Item{":f": item["f"], ":rev": item["rev"]},
 	})
 	return err
 }
@@ -46,11 +55,14 @@ func (s *Store) Delete(ctx context.Context, key driver.Key, value []byte) error 
 	if err := storerules.CheckRecord(key, value); err != nil {
 		return err
 	}
-	_, err := call(ctx, s, itemTimeout, s.client.DeleteItem, &dynamodb.DeleteItemInput{
-		TableName:                 &s.table,
-		Key:                       keyAttributes(key),
-		ConditionExpression:       new(deleteCondition),
-		ExpressionAttributeValues: attributes{":f": number(driver.FormatVersion), ":v": text(string(value))},
+	_, err := s.call(ctx, itemTimeout, s.client.DeleteItem, &dynamodb.DeleteItemInput{
+		TableName:           &s.table,
+		Key:                 encodeKey(key),
+		ConditionExpression: new(deleteCondition),
+		ExpressionAttributeValues: dynamoitem.Item{
+			":f": dynamoitem.Number(driver.FormatVersion),
+			":v": dynamoitem.String(string(value)),
+		},
 	})
 	return err
 }
@@ -58,14 +70,14 @@ func (s *Store) Delete(ctx context.Context, key driver.Key, value []byte) error 
 // Query implements [driver.Store]. DynamoDB does not look past a full page, so
 // more can be true when no record is left.
 func (s *Store) Query(ctx context.Context, query driver.Query) (records []driver.Record, more bool, err error) {
-	return queryItems(ctx, s, query, s.decodeRecord)
+	return s.query(ctx, query, s.decodeRecord)
 }
 
-func (s *Store) decodeRecord(item attributes) (driver.Record, error) {
-	r := s.readItem(item)
-	record := driver.Record{Key: r.key(), Revision: r.number(revisionAttribute), Value: []byte(r.text(valueAttribute))}
-	if err := r.err(); err != nil {
+func (s *Store) decodeRecord(item dynamoitem.Item) (driver.Record, error) {
+	stored, err := s.decode[recordItem](item)
+	if err != nil {
 		return driver.Record{}, err
 	}
-	return record, nil
+	key := driver.Key{Partition: stored.Partition, Sort: stored.Sort}
+	return driver.Record{Key: key, Revision: stored.Revision, Value: []byte(stored.Value)}, nil
 }

@@ -63,15 +63,16 @@ func storeOn(t *testing.T, handler http.HandlerFunc) (*dynamostore.Store, *atomi
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
 		body, _ := io.ReadAll(r.Body)
-		operation := r.Header.Get("X-Amz-Target")
-		isRead := strings.HasSuffix(operation, ".GetItem") || strings.HasSuffix(operation, ".Query") || strings.HasSuffix(operation, ".Scan")
+		_, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
+		isRead := operation == "GetItem" || operation == "Query" || operation == "Scan"
 		if isRead && !strings.Contains(string(body), `"ConsistentRead":true`) {
 			t.Errorf("%s is not strongly consistent: %s", operation, body)
 		}
 		handler(w, r)
 	}))
 	t.Cleanup(server.Close)
-	client := dynamodb.New(dynamotest.Client(server.URL).Options(), func(o *dynamodb.Options) { o.RetryMaxAttempts = 5 })
+	options := dynamotest.Client(server.URL).Options()
+	client := dynamodb.New(options, func(o *dynamodb.Options) { o.RetryMaxAttempts = 5 })
 	return dynamostore.New(client, "table"), &requests
 }
 
@@ -133,7 +134,8 @@ func TestCallsTimeOut(t *testing.T) {
 		running.Go(func() {
 			start := time.Now()
 			err := call(t.Context())
-			if took := time.Since(start); !errors.Is(err, driver.ErrTransient) || took < want || took > want+3*time.Second {
+			took := time.Since(start)
+			if !errors.Is(err, driver.ErrTransient) || took < want || took > want+3*time.Second {
 				t.Errorf("%s: got %v after %v, want a transient error after %v", method, err, took, want)
 			}
 		})

@@ -21,7 +21,7 @@ const (
 const (
 	tableCallTimeout = 5 * time.Second
 	creationTimeout  = 2 * time.Minute
-	// creationFailures is how many transient failures CreateTable sits out.
+	// creationFailures is how many transient failures CreateTable tolerates.
 	creationFailures = 8
 	firstPoll        = 10 * time.Millisecond
 	longestPoll      = time.Second
@@ -37,12 +37,13 @@ func (s *Store) CreateTable(ctx context.Context) error {
 	defer cancel()
 	failures := 0
 	for pause := firstPoll; ; pause = min(2*pause, longestPoll) {
-		ready, err := s.advanceCreation(ctx)
+		ready, err := s.checkOrRequestTable(ctx)
 		if ready {
 			return nil
 		}
 		if err != nil {
-			if failures++; failures > creationFailures || !errors.Is(err, driver.ErrTransient) {
+			failures++
+			if failures > creationFailures || !errors.Is(err, driver.ErrTransient) {
 				return err
 			}
 		}
@@ -54,27 +55,29 @@ func (s *Store) CreateTable(ctx context.Context) error {
 	}
 }
 
-// advanceCreation looks at the table, and asks for it if it is absent.
-func (s *Store) advanceCreation(ctx context.Context) (ready bool, err error) {
-	described, err := call(ctx, s, tableCallTimeout, s.client.DescribeTable, &dynamodb.DescribeTableInput{TableName: &s.table})
+// checkOrRequestTable reports whether the table can be used. If it is absent, it starts to create it.
+func (s *Store) checkOrRequestTable(ctx context.Context) (ready bool, err error) {
+	input := &dynamodb.DescribeTableInput{TableName: &s.table}
+	described, err := s.call(ctx, tableCallTimeout, s.client.DescribeTable, input)
 	if _, absent := errors.AsType[*types.ResourceNotFoundException](err); absent {
 		return false, s.requestTable(ctx)
 	}
 	if err != nil || described.Table == nil {
 		return false, err
 	}
-	if status := described.Table.TableStatus; status != types.TableStatusActive && status != types.TableStatusUpdating {
+	status := described.Table.TableStatus
+	if status != types.TableStatusActive && status != types.TableStatusUpdating {
 		return false, nil
 	}
 	if !hasSchema(described.Table) {
-		return false, fmt.Errorf("DynamoDB table %q exists with other keys than the strings %s and %s: choose another table name",
-			s.table, PartitionKey, SortKey)
+		return false, fmt.Errorf("DynamoDB table %q exists with other keys than the strings %s and %s: "+
+			"choose another table name", s.table, PartitionKey, SortKey)
 	}
 	return true, nil
 }
 
 func (s *Store) requestTable(ctx context.Context) error {
-	_, err := call(ctx, s, tableCallTimeout, s.client.CreateTable, &dynamodb.CreateTableInput{
+	_, err := s.call(ctx, tableCallTimeout, s.client.CreateTable, &dynamodb.CreateTableInput{
 		TableName:   &s.table,
 		BillingMode: types.BillingModePayPerRequest,
 		AttributeDefinitions: []types.AttributeDefinition{
@@ -92,6 +95,7 @@ func (s *Store) requestTable(ctx context.Context) error {
 	return err
 }
 
+// hasSchema reports whether both keys have our names, and are strings.
 func hasSchema(table *types.TableDescription) bool {
 	roles := map[string]types.KeyType{}
 	for _, element := range table.KeySchema {

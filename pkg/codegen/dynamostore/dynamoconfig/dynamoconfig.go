@@ -1,5 +1,5 @@
 // Package dynamoconfig opens a [dynamostore.Store] with the default AWS
-// configuration. It is a package apart because profiles, SSO and STS add over
+// configuration. It is a separate package because profiles, SSO and STS add over
 // 1 MB to a program, and a millisecond to its start.
 package dynamoconfig
 
@@ -66,7 +66,7 @@ func applyLocalDefaults(options *dynamodb.Options) {
 	if options.Region == "" {
 		options.Region = "us-east-1"
 	}
-	// The SDK settles on the metadata service when it finds no other source.
+	// The SDK falls back to the metadata service when it finds no other source.
 	if aws.IsCredentialsProvider(options.Credentials, (*ec2rolecreds.Provider)(nil)) {
 		options.Credentials = credentials.NewStaticCredentialsProvider("local", "local", "")
 	}
