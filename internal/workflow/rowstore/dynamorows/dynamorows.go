@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -15,12 +14,9 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/codegen/codegen/internal/network/failure"
-	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/internal/store/dynamoitem"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
-	"github.com/codegen/codegen/pkg/codegen/driver"
 )
-
-type attributes = map[string]types.AttributeValue
 
 // Table is one DynamoDB table, as [Definition] describes it.
 type Table struct {
@@ -30,23 +26,34 @@ type Table struct {
 
 // Get implements [rowstore.Table].
 func (t Table) Get(ctx context.Context, key rowstore.Key) (rowstore.Item, error) {
-	output, err := t.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &t.Name, Key: keyAttributes(key), ConsistentRead: new(true)})
+	output, err := t.Client.GetItem(ctx, &dynamodb.GetItemInput{
+		TableName:      &t.Name,
+		Key:            encodeKey(key),
+		ConsistentRead: new(true),
+	})
 	if err != nil || len(output.Item) == 0 {
 		return rowstore.Item{}, classify(err)
 	}
-	return decode(output.Item)
+	return decodeItem(output.Item)
 }
 
 // Put implements [rowstore.Table].
 func (t Table) Put(ctx context.Context, item rowstore.Item, oldTag string) error {
-	condition, values := "attribute_not_exists("+PartitionKey+")", attributes{":own": text(item.Tag)}
-	if oldTag != "" {
-		condition, values[":old"] = tagAttribute+" = :old", text(oldTag)
+	encoded, err := encodeItem(item)
+	if err != nil {
+		return err
 	}
-	_, err := t.Client.PutItem(ctx, &dynamodb.PutItemInput{
+	// Accepting the item's own tag lets the SDK resend a write whose reply was lost.
+	condition := "attribute_not_exists(pk) OR tag = :own"
+	values := dynamoitem.Item{":own": dynamoitem.String(item.Tag)}
+	if oldTag != "" {
+		condition = "tag = :old OR tag = :own"
+		values[":old"] = dynamoitem.String(oldTag)
+	}
+	_, err = t.Client.PutItem(ctx, &dynamodb.PutItemInput{
 		TableName:                 &t.Name,
-		Item:                      encode(item),
-		ConditionExpression:       new(condition + " OR " + tagAttribute + " = :own"),
+		Item:                      encoded,
+		ConditionExpression:       &condition,
 		ExpressionAttributeValues: values,
 	})
 	return classify(err)
@@ -54,7 +61,7 @@ func (t Table) Put(ctx context.Context, item rowstore.Item, oldTag string) error
 
 // Delete implements [rowstore.Table].
 func (t Table) Delete(ctx context.Context, key rowstore.Key) error {
-	_, err := t.Client.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: &t.Name, Key: keyAttributes(key)})
+	_, err := t.Client.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: &t.Name, Key: encodeKey(key)})
 	return classify(err)
 }
 
@@ -63,95 +70,52 @@ func (t Table) Partition(ctx context.Context, partition, after string, limit int
 	input := &dynamodb.QueryInput{
 		TableName:                 &t.Name,
 		ConsistentRead:            new(true),
-		KeyConditionExpression:    new(PartitionKey + " = :pk"),
-		ExpressionAttributeValues: attributes{":pk": text(partition)},
+		KeyConditionExpression:    new("pk = :pk"),
+		ExpressionAttributeValues: dynamoitem.Item{":pk": dynamoitem.String(partition)},
 		Limit:                     new(int32(limit)),
 	}
 	if after != "" {
-		input.ExclusiveStartKey = keyAttributes(rowstore.Key{Partition: partition, Sort: after})
+		input.ExclusiveStartKey = encodeKey(rowstore.Key{Partition: partition, Sort: after})
 	}
-	return query(ctx, t, input, decode)
+	return t.query(ctx, input, decodeItem)
 }
 
 // Entries implements [rowstore.Table].
 func (t Table) Entries(ctx context.Context, within rowstore.Range) ([]rowstore.Entry, bool, error) {
 	name, rank := IndexKeys(within.Index)
-	return query(ctx, t, &dynamodb.QueryInput{
-		TableName:                 &t.Name,
-		IndexName:                 new(string(within.Index)),
-		KeyConditionExpression:    new(name + " = :name AND " + rank + " BETWEEN :low AND :high"),
-		ExpressionAttributeValues: attributes{":name": text(within.Name), ":low": text(within.From), ":high": text(within.To)},
-		ScanIndexForward:          new(!within.Backward),
-		Limit:                     new(int32(within.Limit)),
-	}, func(item attributes) (rowstore.Entry, error) {
-		return rowstore.Entry{Key: keyOf(item), Rank: textOf(item[rank]), Label: textOf(item[LabelAttribute])}, nil
-	})
+	input := &dynamodb.QueryInput{
+		TableName:              &t.Name,
+		IndexName:              new(string(within.Index)),
+		KeyConditionExpression: new(name + " = :name AND " + rank + " BETWEEN :low AND :high"),
+		ExpressionAttributeValues: dynamoitem.Item{
+			":name": dynamoitem.String(within.Name),
+			":low":  dynamoitem.String(within.From),
+			":high": dynamoitem.String(within.To),
+		},
+		ScanIndexForward: new(!within.Backward),
+		Limit:            new(int32(within.Limit)),
+	}
+	return t.query(ctx, input, func(item dynamoitem.Item) (rowstore.Entry, error) { return decodeEntry(item, rank) })
 }
 
-func query[T any](ctx context.Context, t Table, input *dynamodb.QueryInput, read func(attributes) (T, error)) ([]T, bool, error) {
+// query reads one page.
+func (t Table) query[T any](
+	ctx context.Context, input *dynamodb.QueryInput, decode func(dynamoitem.Item) (T, error),
+) (items []T, more bool, err error) {
 	output, err := t.Client.Query(ctx, input)
 	if err != nil {
 		return nil, false, classify(err)
 	}
-	items := make([]T, len(output.Items))
+	items = make([]T, len(output.Items))
 	for i, item := range output.Items {
-		if items[i], err = read(item); err != nil {
+		if items[i], err = decode(item); err != nil {
 			return nil, false, err
 		}
 	}
 	return items, len(output.LastEvaluatedKey) > 0, nil
 }
 
-func encode(item rowstore.Item) attributes {
-	encoded := keyAttributes(item.Key)
-	encoded[formatAttribute] = number(driver.FormatVersion)
-	encoded[tagAttribute], encoded[valueAttribute] = text(item.Tag), text(string(item.Value))
-	for index, spot := range item.Spots {
-		name, rank := IndexKeys(index)
-		encoded[name], encoded[rank] = text(spot.Name), text(spot.Rank)
-	}
-	if item.Label != "" {
-		encoded[LabelAttribute] = text(item.Label)
-	}
-	if !item.Expires.IsZero() {
-		encoded[ExpiresAttribute] = number(item.Expires.Unix())
-	}
-	return encoded
-}
-
-func decode(item attributes) (rowstore.Item, error) {
-	format, known := item[formatAttribute].(*types.AttributeValueMemberN)
-	if !known {
-		return rowstore.Item{}, errors.New("an item in the workflows' table has no format version")
-	}
-	version, err := strconv.ParseInt(format.Value, 10, 64)
-	if err == nil {
-		err = storerules.CheckFormat(version)
-	}
-	return rowstore.Item{Key: keyOf(item), Tag: textOf(item[tagAttribute]), Value: []byte(textOf(item[valueAttribute]))}, err
-}
-
-func keyAttributes(key rowstore.Key) attributes {
-	return attributes{PartitionKey: text(key.Partition), SortKey: text(key.Sort)}
-}
-
-func keyOf(item attributes) rowstore.Key {
-	return rowstore.Key{Partition: textOf(item[PartitionKey]), Sort: textOf(item[SortKey])}
-}
-
-func text(value string) types.AttributeValue { return &types.AttributeValueMemberS{Value: value} }
-
-func number(value int64) types.AttributeValue {
-	return &types.AttributeValueMemberN{Value: strconv.FormatInt(value, 10)}
-}
-
-func textOf(value types.AttributeValue) string {
-	if member, ok := value.(*types.AttributeValueMemberS); ok {
-		return member.Value
-	}
-	return ""
-}
-
+// classify turns an SDK error into one that tells a task whether to try again.
 func classify(err error) error {
 	if err == nil {
 		return nil
@@ -160,10 +124,22 @@ func classify(err error) error {
 		return rowstore.ErrConflict
 	}
 	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool() {
-		return &failure.Error{Class: failure.Throttled, Cause: failure.RateLimit, Reason: "the workflows' table is throttled", Detail: err}
+		return &failure.Error{
+			Class:  failure.Throttled,
+			Cause:  failure.RateLimit,
+			Reason: "the workflows' table is throttled",
+			Detail: err,
+		}
 	}
-	if reply, replied := errors.AsType[*smithyhttp.ResponseError](err); replied && reply.HTTPStatusCode() == http.StatusBadRequest {
+	// Any other 400, such as for a missing table or a denied action, would come again.
+	reply, replied := errors.AsType[*smithyhttp.ResponseError](err)
+	if replied && reply.HTTPStatusCode() == http.StatusBadRequest {
 		return err
 	}
-	return &failure.Error{Class: failure.Transient, Cause: failure.Service, Reason: "the workflows' table is unavailable", Detail: err}
+	return &failure.Error{
+		Class:  failure.Transient,
+		Cause:  failure.Service,
+		Reason: "the workflows' table is unavailable",
+		Detail: err,
+	}
 }

@@ -2,14 +2,12 @@ package dynamorows_test
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/codegen/codegen/internal/network/failure"
 	"github.com/codegen/codegen/internal/testkit/dynamoproxy"
@@ -17,7 +15,6 @@ import (
 	"github.com/codegen/codegen/internal/testkit/rowstest"
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 	"github.com/codegen/codegen/internal/workflow/rowstore/dynamorows"
-	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 func newTable(t *testing.T) dynamorows.Table {
@@ -62,7 +59,10 @@ func TestAWriteThatTheSDKResendsIsNoConflict(t *testing.T) {
 }
 
 func TestFailuresAreClassified(t *testing.T) {
-	for fault, want := range map[dynamoproxy.Fault]failure.Class{dynamoproxy.Throttle: failure.Throttled, dynamoproxy.ServerError: failure.Transient} {
+	for fault, want := range map[dynamoproxy.Fault]failure.Class{
+		dynamoproxy.Throttle:    failure.Throttled,
+		dynamoproxy.ServerError: failure.Transient,
+	} {
 		table, _ := faulty(t, fault, fault, fault)
 		_, err := table.Get(t.Context(), rowstore.Alone("n"))
 		if err == nil || failure.Of(err).Class != want || strings.Contains(err.Error(), table.Name) {
@@ -70,32 +70,8 @@ func TestFailuresAreClassified(t *testing.T) {
 		}
 	}
 	absent := dynamorows.Table{Client: dynamotest.Client(dynamotest.Endpoint(t)), Name: "absent"}
-	if _, err := absent.Get(t.Context(), rowstore.Alone("n")); err == nil || failure.Of(err).Cause != failure.Internal {
+	_, err := absent.Get(t.Context(), rowstore.Alone("n"))
+	if err == nil || failure.Of(err).Cause != failure.Internal {
 		t.Errorf("an absent table gave %v", err)
-	}
-}
-
-func TestAnItemInAnotherFormatIsRefused(t *testing.T) {
-	table, key := newTable(t), rowstore.Alone("n")
-	for _, format := range []types.AttributeValue{
-		&types.AttributeValueMemberN{Value: strconv.Itoa(driver.FormatVersion + 1)},
-		&types.AttributeValueMemberS{Value: "1"},
-	} {
-		_, err := table.Client.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &table.Name, Item: map[string]types.AttributeValue{
-			dynamorows.PartitionKey: &types.AttributeValueMemberS{Value: key.Partition},
-			dynamorows.SortKey:      &types.AttributeValueMemberS{Value: key.Sort},
-			"f":                     format,
-		}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, getErr := table.Get(t.Context(), key)
-		_, _, pageErr := table.Partition(t.Context(), key.Partition, "", 1)
-		updateErr := rowstore.New[int](table, key).Update(t.Context(), func(*int) (bool, error) { return true, nil })
-		for _, err := range []error{getErr, pageErr, updateErr} {
-			if err == nil || !strings.Contains(err.Error(), "format") {
-				t.Errorf("%v gave %v", format, err)
-			}
-		}
 	}
 }

@@ -7,20 +7,14 @@ import (
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 )
 
-// The attributes that the table's definition names. All are strings, but for
-// ExpiresAttribute, which is in epoch seconds as time to live asks.
+// The attributes that the table's definition names. All are strings except
+// ExpiresAttribute, which is in epoch seconds, as DynamoDB's time to live requires.
 const (
 	PartitionKey = "pk"
 	SortKey      = "sk"
-	// LabelAttribute is all that an index projects beside the keys.
+	// LabelAttribute is the only attribute that an index holds besides the keys.
 	LabelAttribute   = "label"
 	ExpiresAttribute = "expires"
-)
-
-const (
-	formatAttribute = "f"
-	tagAttribute    = "tag"
-	valueAttribute  = "v"
 )
 
 // IndexKeys names the partition key and the sort key of a global secondary index.
@@ -43,9 +37,12 @@ func Definition(table string) *dynamodb.CreateTableInput {
 	input.KeySchema = keys(PartitionKey, SortKey)
 	for _, index := range rowstore.Indexes {
 		input.GlobalSecondaryIndexes = append(input.GlobalSecondaryIndexes, types.GlobalSecondaryIndex{
-			IndexName:  new(string(index)),
-			KeySchema:  keys(IndexKeys(index)),
-			Projection: &types.Projection{ProjectionType: types.ProjectionTypeInclude, NonKeyAttributes: []string{LabelAttribute}},
+			IndexName: new(string(index)),
+			KeySchema: keys(IndexKeys(index)),
+			Projection: &types.Projection{
+				ProjectionType:   types.ProjectionTypeInclude,
+				NonKeyAttributes: []string{LabelAttribute},
+			},
 		})
 	}
 	return input
