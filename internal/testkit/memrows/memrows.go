@@ -12,19 +12,21 @@ import (
 
 // Table is ready to use as its zero value.
 type Table struct {
-	// Lag is how many later writes an index waits for before it shows one. A
-	// read of an index that finds nothing lets it catch up.
+	// Lag keeps so many of the latest writes out of the indexes, as DynamoDB may.
+	// A read of an index that finds nothing lets the indexes catch up.
 	Lag int
 	// Around, unless it is nil, wraps each call. The operation is DynamoDB's name
-	// for it, and the item has only a Key but for PutItem.
+	// for it. Except for PutItem, the item has only a Key.
 	Around func(ctx context.Context, operation string, item rowstore.Item, apply func() error) error
 
 	mu      sync.Mutex
 	items   map[string]map[string]rowstore.Item
-	indexes map[list]ranking
-	unshown []change
+	indexes map[list]sortedEntries
+	// unindexed holds the writes that the indexes do not show yet, oldest first.
+	unindexed []change
 }
 
+// list identifies one queue or list within an index.
 type list struct {
 	index rowstore.Index
 	name  string
@@ -37,7 +39,7 @@ func (t *Table) call(ctx context.Context, operation string, item rowstore.Item, 
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if t.items == nil {
-			t.items, t.indexes = map[string]map[string]rowstore.Item{}, map[list]ranking{}
+			t.items, t.indexes = map[string]map[string]rowstore.Item{}, map[list]sortedEntries{}
 		}
 		return apply()
 	}
@@ -70,8 +72,8 @@ func (t *Table) Put(ctx context.Context, item rowstore.Item, oldTag string) erro
 			t.items[item.Key.Partition] = map[string]rowstore.Item{}
 		}
 		t.items[item.Key.Partition][item.Key.Sort] = item
-		t.unshown = append(t.unshown, change{old, item})
-		t.show(len(t.unshown) - t.Lag)
+		t.unindexed = append(t.unindexed, change{old, item})
+		t.updateIndexes(len(t.unindexed) - t.Lag)
 		return nil
 	})
 }
@@ -79,22 +81,27 @@ func (t *Table) Put(ctx context.Context, item rowstore.Item, oldTag string) erro
 // Delete implements [rowstore.Table].
 func (t *Table) Delete(ctx context.Context, key rowstore.Key) error {
 	return t.call(ctx, "DeleteItem", rowstore.Item{Key: key}, func() error {
-		t.unshown = append(t.unshown, change{before: t.items[key.Partition][key.Sort]})
+		t.unindexed = append(t.unindexed, change{before: t.items[key.Partition][key.Sort]})
 		delete(t.items[key.Partition], key.Sort)
-		t.show(len(t.unshown) - t.Lag)
+		t.updateIndexes(len(t.unindexed) - t.Lag)
 		return nil
 	})
 }
 
 // Partition implements [rowstore.Table].
-func (t *Table) Partition(ctx context.Context, partition, after string, limit int) (items []rowstore.Item, more bool, err error) {
+func (t *Table) Partition(
+	ctx context.Context, partition, after string, limit int,
+) (items []rowstore.Item, more bool, err error) {
 	err = t.call(ctx, "Query", rowstore.Item{Key: rowstore.Key{Partition: partition}}, func() error {
 		for _, sort := range slices.Sorted(maps.Keys(t.items[partition])) {
-			if more = sort > after && len(items) == limit; more {
-				break
-			} else if sort > after {
-				items = append(items, t.items[partition][sort])
+			if sort <= after {
+				continue
 			}
+			if len(items) == limit {
+				more = true
+				break
+			}
+			items = append(items, t.items[partition][sort])
 		}
 		return nil
 	})
@@ -106,7 +113,7 @@ func (t *Table) Entries(ctx context.Context, within rowstore.Range) (entries []r
 	err = t.call(ctx, "Query", rowstore.Item{Key: rowstore.Key{Partition: within.Name}}, func() error {
 		entries, more = t.indexes[list{within.Index, within.Name}].read(within)
 		if len(entries) == 0 {
-			t.show(len(t.unshown))
+			t.updateIndexes(len(t.unindexed))
 		}
 		return nil
 	})
@@ -123,11 +130,11 @@ func (t *Table) All() (all []rowstore.Item) {
 	return all
 }
 
-// show applies the oldest changes to the indexes.
-func (t *Table) show(count int) {
+// updateIndexes applies the oldest changes to the indexes.
+func (t *Table) updateIndexes(count int) {
 	for ; count > 0; count-- {
-		before, after := t.unshown[0].before, t.unshown[0].after
-		t.unshown = t.unshown[1:]
+		before, after := t.unindexed[0].before, t.unindexed[0].after
+		t.unindexed = t.unindexed[1:]
 		for index, spot := range before.Spots {
 			in := list{index, spot.Name}
 			t.indexes[in] = t.indexes[in].without(spot.Rank)

@@ -86,7 +86,7 @@ func (s suite) resentWrites() {
 		s.put(tagged(someKey, write[0]), write[1], nil)
 	}
 	s.put(tagged(someKey, "c"), "b", nil)
-	// Once overtaken, a late copy must not undo the write after it.
+	// A copy that arrives after a newer write must not undo that write.
 	s.put(tagged(someKey, "a"), "", rowstore.ErrConflict)
 	s.put(tagged(someKey, "b"), "a", rowstore.ErrConflict)
 	s.holds(tagged(someKey, "c"))
@@ -104,14 +104,20 @@ func (s suite) racingWrites() {
 			}
 		})
 	}
-	if writers.Wait(); wins.Load() != 1 {
+	writers.Wait()
+	if wins.Load() != 1 {
 		s.Errorf("%d writers won", wins.Load())
 	}
 }
 
 func (s suite) values() {
 	items := []rowstore.Item{
-		{Key: rowstore.Alone("order", "订单 #1"), Tag: "a", Value: []byte(`{"名":"\n😀"}`), Expires: time.Now().AddDate(1, 0, 0)},
+		{
+			Key:     rowstore.Alone("order", "订单 #1"),
+			Tag:     "a",
+			Value:   []byte(`{"名":"\n😀"}`),
+			Expires: time.Now().AddDate(1, 0, 0),
+		},
 		{Key: rowstore.Alone("large"), Tag: "b", Value: []byte(strings.Repeat("1", storerules.MaxValueBytes))},
 		tagged(rowstore.Alone("LARGE"), "c"),
 	}
@@ -134,7 +140,8 @@ func (s suite) partitions() {
 		for after, more := "", true; more; {
 			var items []rowstore.Item
 			var err error
-			if items, more, err = s.table.Partition(s.Context(), "p", after, limit); err != nil || len(items) > limit {
+			items, more, err = s.table.Partition(s.Context(), "p", after, limit)
+			if err != nil || len(items) > limit {
 				s.Fatalf("got %d items for the limit %d: %v", len(items), limit, err)
 			}
 			for _, item := range items {
@@ -153,7 +160,7 @@ func placed(index rowstore.Index, name, rank string) rowstore.Item {
 	return item
 }
 
-// shows returns whether more follows.
+// shows checks that a range holds the items, and returns whether the table reported more.
 func (s suite) shows(within rowstore.Range, want ...rowstore.Item) bool {
 	s.Helper()
 	entries, more, err := s.table.Entries(s.Context(), within)
@@ -177,10 +184,14 @@ func (s suite) ranges() {
 		within := func(from, to string, backward bool, limit int) rowstore.Range {
 			return rowstore.Range{Index: index, Name: name, From: from, To: to, Backward: backward, Limit: limit}
 		}
-		if !s.shows(within("0", "~", false, 2), all[0], all[1]) || !s.shows(within("0", "~", true, 2), all[4], all[3]) {
+		moreForward := s.shows(within("0", "~", false, 2), all[0], all[1])
+		moreBackward := s.shows(within("0", "~", true, 2), all[4], all[3])
+		if !moreForward || !moreBackward {
 			s.Error("a page that was cut short reports no more")
 		}
-		if s.shows(within("2", "3", false, 9), all[1:4]...) || s.shows(within("2", "3", true, 9), all[3], all[2], all[1]) {
+		moreForward = s.shows(within("2", "3", false, 9), all[1:4]...)
+		moreBackward = s.shows(within("2", "3", true, 9), all[3], all[2], all[1])
+		if moreForward || moreBackward {
 			s.Error("a whole range reports more")
 		}
 		s.shows(within("2", "2", false, 9), all[1])
@@ -199,12 +210,16 @@ func (s suite) indexUpkeep() {
 	s.shows(all(rowstore.Lists, "q"))
 
 	item.Tag, item.Label = "moved", ""
-	item.Spots = map[rowstore.Index]rowstore.Spot{rowstore.Queues: {Name: "q", Rank: "2"}, rowstore.Lists: {Name: "l", Rank: "3"}}
+	item.Spots = map[rowstore.Index]rowstore.Spot{
+		rowstore.Queues: {Name: "q", Rank: "2"},
+		rowstore.Lists:  {Name: "l", Rank: "3"},
+	}
 	s.put(item, "first", nil)
 	s.shows(all(rowstore.Queues, "q"), item)
 	s.shows(all(rowstore.Lists, "l"), item)
 
-	item.Tag, item.Label, item.Spots = "left", "new", map[rowstore.Index]rowstore.Spot{rowstore.Lists: {Name: "l", Rank: "3"}}
+	item.Tag, item.Label = "left", "new"
+	item.Spots = map[rowstore.Index]rowstore.Spot{rowstore.Lists: {Name: "l", Rank: "3"}}
 	s.put(item, "moved", nil)
 	s.shows(all(rowstore.Queues, "q"))
 	s.shows(all(rowstore.Lists, "l"), item)

@@ -13,45 +13,7 @@ import (
 	"github.com/codegen/codegen/internal/store/storerules"
 )
 
-// Millis is a time in epoch milliseconds.
-type Millis int64
-
-// At converts a time.
-func At(t time.Time) Millis { return Millis(t.UnixMilli()) }
-
-// Time converts back.
-func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)) }
-
-// Add returns a later or an earlier time.
-func (m Millis) Add(d time.Duration) Millis { return m + Millis(d.Milliseconds()) }
-
-// Alone is the key of a row that shares its partition with no other. Only the
-// last part may hold a #.
-func Alone(kind string, parts ...string) Key {
-	for _, part := range parts {
-		kind += "#" + part
-	}
-	return Key{kind, "-"}
-}
-
-// Place says where a row is found. The zero Place is in no index.
-type Place struct {
-	Queue string
-	Due   Millis
-
-	List    string
-	Created Millis
-
-	// Label is shown by the indexes, so that rows can be told apart unread.
-	Label   string
-	Expires time.Time
-}
-
-// Placed is a value that the indexes hold. Its Place is written with it, so the
-// two never disagree.
-type Placed interface{ Place() Place }
-
-// Row is a value as it was last read or written.
+// Row is a value as it was last read or written. It is not safe for concurrent use.
 type Row[T any] struct {
 	Value T
 
@@ -60,7 +22,7 @@ type Row[T any] struct {
 	tag   string
 }
 
-// New returns a row that is taken to be absent.
+// New returns a row without reading it. If one is stored, the first Save meets a conflict.
 func New[T any](table Table, key Key) *Row[T] { return &Row[T]{table: table, key: key} }
 
 // Get reads a row, which may be absent.
@@ -69,7 +31,7 @@ func Get[T any](ctx context.Context, table Table, key Key) (*Row[T], error) {
 	return row, row.Reload(ctx)
 }
 
-// Exists reports whether the row was there.
+// Exists reports whether the row was in the table when it was last read or written.
 func (r *Row[T]) Exists() bool { return r.tag != "" }
 
 // Reload reads the row again.
@@ -86,21 +48,22 @@ func (r *Row[T]) load(item Item) error {
 	if item.Tag == "" {
 		return nil
 	}
-	// The decoder's error could quote the row.
+	// Leave out the decoder's error, which could quote a buyer's details.
 	if json.Unmarshal(item.Value, &r.Value) != nil {
 		return fmt.Errorf("row %q is not a %T", r.key, r.Value)
 	}
 	return nil
 }
 
-// Save writes Value, or returns [ErrConflict].
+// Save writes Value. It returns [ErrConflict] if another writer has changed the row since it was read.
 func (r *Row[T]) Save(ctx context.Context) error {
 	value, err := json.Marshal(&r.Value, json.Deterministic(true))
 	if err != nil {
 		return err
 	}
 	if len(value) > storerules.MaxValueBytes {
-		return failure.Permanent.Errorf(failure.Malformed, "the record would have %d bytes; the limit is %d", len(value), storerules.MaxValueBytes)
+		return failure.Permanent.Errorf(failure.Malformed,
+			"the record would have %d bytes; the limit is %d", len(value), storerules.MaxValueBytes)
 	}
 	item := Item{Key: r.key, Tag: rand.Text(), Value: value}
 	if placed, ok := any(&r.Value).(Placed); ok {
@@ -114,16 +77,19 @@ func (r *Row[T]) Save(ctx context.Context) error {
 	return nil
 }
 
-// Update saves what change makes of the row, unless change returns false. After
-// a conflict it reads the row and calls change again, possibly on its own result.
+// Update calls change on Value, and saves the result if change returns true. After
+// a conflict it reads the row and calls change again. If the reply to a write was
+// lost, that row may already hold the change, so change must be safe to repeat.
 func (r *Row[T]) Update(ctx context.Context, change func(*T) (bool, error)) error {
 	for conflicts := 0; ; conflicts++ {
-		if changed, err := change(&r.Value); err != nil || !changed {
+		changed, err := change(&r.Value)
+		if err != nil || !changed {
 			return err
 		}
 		if err := r.Save(ctx); !errors.Is(err, ErrConflict) {
 			return err
 		}
+		// Pause for a random time, so that competing writers fall out of step.
 		if conflicts > 1 {
 			time.Sleep(mathrand.N(time.Duration(min(conflicts, 10)) * 5 * time.Millisecond))
 		}

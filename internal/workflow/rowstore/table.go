@@ -11,17 +11,18 @@ import (
 // ErrConflict means that the row is not as the writer last saw it.
 var ErrConflict = errors.New("the row has changed")
 
-// Table is the driver below the rows. It is safe for concurrent use. Any error
+// Table is where the rows are stored. It is safe for concurrent use. Any error
 // but ErrConflict leaves it unknown whether a write applied.
 type Table interface {
 	// Get reads consistently. An absent item has no Tag.
 	Get(ctx context.Context, key Key) (Item, error)
-	// Put stores the item if the one there has oldTag or the item's own, so
-	// that it is safe to send twice. The empty oldTag stands for no item.
+	// Put stores the item if the stored one has oldTag; the empty oldTag means that
+	// there must be none. It also succeeds if the stored one has the new item's
+	// tag, so that a write is safe to send twice. Otherwise it returns ErrConflict.
 	Put(ctx context.Context, item Item, oldTag string) error
 	// Delete removes the item, if there is one.
 	Delete(ctx context.Context, key Key) error
-	// Partition reads consistently, in the order of the sort keys above after.
+	// Partition reads consistently the items whose sort key is above after, in that order.
 	Partition(ctx context.Context, partition, after string, limit int) (items []Item, more bool, err error)
 	// Entries reads an index, which may lag behind the items.
 	Entries(ctx context.Context, within Range) (entries []Entry, more bool, err error)
@@ -30,14 +31,25 @@ type Table interface {
 // Key locates a row.
 type Key struct{ Partition, Sort string }
 
+// Alone returns the key of a row that shares its partition with no other. The
+// parts are joined by #, so only the last may hold one.
+func Alone(kind string, parts ...string) Key {
+	partition := kind
+	for _, part := range parts {
+		partition += "#" + part
+	}
+	return Key{Partition: partition, Sort: "-"}
+}
+
 // Item is a row as a Table holds it.
 type Item struct {
 	Key Key
-	// Tag is new at every write.
+	// Tag is random text that is new at every write, like an HTTP entity tag.
 	Tag   string
 	Value []byte
-	// Spots has the item's place in each index that holds it.
+	// Spots has the item's key in each index that holds it.
 	Spots map[Index]Spot
+	// Label is copied to those indexes.
 	Label string
 	// Expires, unless it is zero, lets the Table delete the item after that time.
 	Expires time.Time
@@ -54,10 +66,11 @@ const (
 	Lists Index = "listing"
 )
 
-// Indexes lists them all.
+// Indexes lists every index.
 var Indexes = []Index{Queues, Lists}
 
-// Spot is a place in an index. No two items have the same Rank.
+// Spot is an item's key in an index. Name is that of a queue or a list, and Rank
+// orders the items within it. No two items have the same Rank.
 type Spot struct{ Name, Rank string }
 
 // Entry is what an index knows of an item.

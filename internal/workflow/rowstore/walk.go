@@ -2,67 +2,41 @@ package rowstore
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"iter"
-	"strconv"
 )
 
-// A rank is a time, a hash of the row's key, and an end mark. Without its mark
-// it sorts just below itself, and with a second just above.
-const (
-	rankEnd     = "~"
-	lowestRank  = "0"
-	highestRank = "~"
-	timeDigits  = 14
-)
-
+// The number of entries that one read asks for.
 const (
 	firstRead   = 100
 	largestRead = 3200
 )
 
-func rankFloor(at Millis) string { return fmt.Sprintf("%0*d", timeDigits, max(at, 0)) }
-
-func (p Place) spots(key Key) map[Index]Spot {
-	sum := sha256.Sum256([]byte(key.Partition + "\x00" + key.Sort))
-	spots := map[Index]Spot{}
-	add := func(index Index, name string, at Millis) {
-		if name != "" {
-			spots[index] = Spot{name, fmt.Sprintf("%s%x%s", rankFloor(at), sum[:8], rankEnd)}
-		}
-	}
-	add(Queues, p.Queue, p.Due)
-	add(Lists, p.List, p.Created)
-	return spots
-}
-
 // Between yields the entries of one name whose time is in [from, to), oldest
 // first. It reads as it goes, and ends after an error.
 func Between(ctx context.Context, table Table, index Index, name string, from, to Millis) iter.Seq2[Entry, error] {
-	return walk(ctx, table, span(index, name, from, to, firstRead), largestRead)
+	return walk(ctx, table, timeRange(index, name, from, to, firstRead), largestRead)
 }
 
-func span(index Index, name string, from, to Millis, limit int) Range {
+func timeRange(index Index, name string, from, to Millis, limit int) Range {
 	return Range{Index: index, Name: name, From: rankFloor(from), To: rankFloor(to), Limit: limit}
 }
 
 // Due yields the entries of a queue that are due at a time. Its reads stay
 // small, so that a backlog neither fills a worker's memory nor goes stale there.
 func Due(ctx context.Context, table Table, queue string, at Millis) iter.Seq2[Entry, error] {
-	return walk(ctx, table, span(Queues, queue, 0, at+1, firstRead), firstRead)
+	return walk(ctx, table, timeRange(Queues, queue, 0, at+1, firstRead), firstRead)
 }
 
 // AnyDue reports whether [Due] would yield anything.
 func AnyDue(ctx context.Context, table Table, queue string, at Millis) (bool, error) {
-	entries, _, err := table.Entries(ctx, span(Queues, queue, 0, at+1, 1))
+	entries, _, err := table.Entries(ctx, timeRange(Queues, queue, 0, at+1, 1))
 	return len(entries) > 0, err
 }
 
-// walk doubles the size of its reads, up to largest.
+// walk yields every entry in a range. Each read asks for twice as many as the last, up to largest.
 func walk(ctx context.Context, table Table, within Range, largest int) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		// DynamoDB refuses bounds that cross.
+		// DynamoDB refuses a range whose From is above its To.
 		for rest := within; rest.From <= rest.To; rest.Limit = min(2*rest.Limit, largest) {
 			entries, more, err := table.Entries(ctx, rest)
 			if err != nil {
@@ -77,19 +51,12 @@ func walk(ctx context.Context, table Table, within Range, largest int) iter.Seq2
 			if !more || len(entries) == 0 {
 				return
 			}
-			if last := entries[len(entries)-1]; rest.Backward {
-				rest.To = last.cursor()
+			last := entries[len(entries)-1]
+			if rest.Backward {
+				rest.To = last.justBelow()
 			} else {
-				rest.From = last.Rank + rankEnd
+				rest.From = last.justAbove()
 			}
 		}
 	}
-}
-
-func (e Entry) cursor() string { return e.Rank[:len(e.Rank)-len(rankEnd)] }
-
-// Time is when the entry is due, or was made.
-func (e Entry) Time() Millis {
-	at, _ := strconv.ParseInt(e.Rank[:timeDigits], 10, 64) // Every rank begins so.
-	return Millis(at)
 }

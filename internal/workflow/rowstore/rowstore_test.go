@@ -28,7 +28,8 @@ func (t *thing) Place() rowstore.Place {
 
 func store(t *testing.T, table rowstore.Table, value thing) {
 	t.Helper()
-	err := rowstore.New[thing](table, rowstore.Alone("thing", fmt.Sprint(value.ID))).Update(t.Context(), func(stored *thing) (bool, error) {
+	row := rowstore.New[thing](table, rowstore.Alone("thing", fmt.Sprint(value.ID)))
+	err := row.Update(t.Context(), func(stored *thing) (bool, error) {
 		*stored = value
 		return true, nil
 	})
@@ -39,8 +40,9 @@ func store(t *testing.T, table rowstore.Table, value thing) {
 
 func everyPage(t *testing.T, table rowstore.Table, label string, limit int) (all []thing, pages int) {
 	t.Helper()
+	listing := rowstore.Listing{Names: []string{"a", "b"}, Keep: rowstore.Labelled(label)}
 	for paging := (rowstore.Paging{Limit: limit}); pages == 0 || paging.Cursor != ""; pages++ {
-		page, err := rowstore.Newest[thing](t.Context(), table, rowstore.Listing{Names: []string{"a", "b"}, Keep: rowstore.Labelled(label)}, paging)
+		page, err := rowstore.Newest[thing](t.Context(), table, listing, paging)
 		if err != nil || len(page.List) > limit {
 			t.Fatalf("got %d rows for the limit %d: %v", len(page.List), limit, err)
 		}
@@ -111,7 +113,8 @@ func TestAStaleIndexRepeatsNoRowAndShowsNoneThatLeft(t *testing.T) {
 }
 
 func TestAForeignCursorIsRefused(t *testing.T) {
-	_, err := rowstore.Newest[thing](t.Context(), &memrows.Table{}, rowstore.Listing{Names: []string{"a"}}, rowstore.Paging{Cursor: "page2", Limit: 1})
+	listing, paging := rowstore.Listing{Names: []string{"a"}}, rowstore.Paging{Cursor: "page2", Limit: 1}
+	_, err := rowstore.Newest[thing](t.Context(), &memrows.Table{}, listing, paging)
 	ruletest.WantError(t, err, codegen.ErrBadRequest, "cursor")
 }
 
@@ -129,7 +132,8 @@ func TestDueYieldsEachRowUpToItsTimeOnce(t *testing.T) {
 			ranks = append(ranks, entry.Rank)
 		}
 		anyDue, err := rowstore.AnyDue(t.Context(), table, "queue", at)
-		if len(ranks) != want || !slices.IsSorted(ranks) || len(slices.Compact(ranks)) != want || anyDue != (want > 0) || err != nil {
+		eachOnce := len(ranks) == want && slices.IsSorted(ranks) && len(slices.Compact(ranks)) == want
+		if !eachOnce || anyDue != (want > 0) || err != nil {
 			t.Errorf("at %d: got %d rows and %v (%v), want %d", at, len(ranks), anyDue, err, want)
 		}
 	}
@@ -137,10 +141,14 @@ func TestDueYieldsEachRowUpToItsTimeOnce(t *testing.T) {
 
 func TestUpdateLosesNoChange(t *testing.T) {
 	table, key := &memrows.Table{}, rowstore.Alone("count")
+	increment := func(n *int) (bool, error) {
+		*n++
+		return true, nil
+	}
 	var writers sync.WaitGroup
 	for range 20 {
 		writers.Go(func() {
-			if err := rowstore.New[int](table, key).Update(t.Context(), func(n *int) (bool, error) { *n++; return true, nil }); err != nil {
+			if err := rowstore.New[int](table, key).Update(t.Context(), increment); err != nil {
 				t.Error(err)
 			}
 		})
