@@ -16,7 +16,7 @@ const (
 	markers  = keyspace.Markers
 	counters = keyspace.Counters
 	ledger   = keyspace.Ledgers
-	claims   = keyspace.Requests
+	requests = keyspace.Requests
 	alerts   = keyspace.Alerts
 	voids    = keyspace.Voids
 	lineage  = keyspace.Lineage
@@ -31,28 +31,29 @@ type permission struct {
 // tableAccess is all that each function may do to the table's items.
 var tableAccess = map[string][]permission{
 	lambdabuild.Generate: {
-		{"GetItem", []string{rules, saves, markers, counters, claims, alerts}},
+		{"GetItem", []string{rules, saves, markers, counters, requests, alerts}},
 		{"Query", []string{ledger, voids}},
-		{"PutItem", []string{markers, counters, claims, ledger, alerts}},
+		{"PutItem", []string{markers, counters, requests, ledger, alerts}},
 		{"UpdateItem", []string{counters}},
-		{"DeleteItem", []string{claims}},
+		{"DeleteItem", []string{requests}},
 	},
 	lambdabuild.Rules: {
-		{"GetItem", []string{saves, markers, counters, claims, lineage}},
+		{"GetItem", []string{saves, markers, counters, requests, lineage}},
 		{"Query", []string{saves, counters, ledger, voids}},
-		{"PutItem", []string{saves, rules, markers, counters, claims, ledger, voids, lineage}},
+		{"PutItem", []string{saves, rules, markers, counters, requests, ledger, voids, lineage}},
 		{"UpdateItem", []string{counters}},
 	},
 }
 
 func (s *Service) grantTableAccess(function awslambda.Function, permissions []permission) {
 	grantItems(function, s.Table.TableArn(), permissions)
-	// The table's id tells a restored copy from the original. The call names no item.
+	// The function reads the table's id, to tell a restored copy from the original.
+	// DescribeTable names no item, so it cannot have a condition on keys.
 	allow(function, "dynamodb:DescribeTable", s.Table.TableArn())
 	grantKey(function, s.Table)
 }
 
-// grantItems takes the ARN of a table or of an index.
+// grantItems limits each action to its partitions, in the table or index with this ARN.
 func grantItems(function awslambda.Function, arn *string, permissions []permission) {
 	for _, allowed := range permissions {
 		var patterns []string
@@ -62,8 +63,10 @@ func grantItems(function awslambda.Function, arn *string, permissions []permissi
 		function.AddToRolePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 			Actions:   jsii.Strings("dynamodb:" + allowed.action),
 			Resources: &[]*string{arn},
-			// ForAllValues passes a request with no key, so never list Scan.
-			Conditions: &map[string]any{"ForAllValues:StringLike": map[string]any{"dynamodb:LeadingKeys": patterns}},
+			// ForAllValues allows any request that names no key, so never grant Scan this way.
+			Conditions: &map[string]any{
+				"ForAllValues:StringLike": map[string]any{"dynamodb:LeadingKeys": patterns},
+			},
 		}))
 	}
 }
@@ -74,7 +77,7 @@ func grantKey(function awslambda.Function, table awsdynamodb.ITable) {
 	}
 }
 
-// allow grants no more than it names, where the CDK's own grants add actions and wildcards.
+// allow grants one action on one resource. The CDK's own grants add more actions and wildcards.
 func allow(function awslambda.Function, action string, resource *string) {
 	function.AddToRolePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Actions:   jsii.Strings(action),

@@ -16,22 +16,22 @@ import (
 
 const runbook = "https://" + lambdabuild.Module + "/blob/main/docs/guides/operations.md"
 
-// patience is how many of the last few minutes must count something.
-type patience struct{ minutes, outOf float64 }
+// trigger is how many of the last few minutes must have an event for an alarm to fire.
+type trigger struct{ minutes, outOf float64 }
 
 var (
-	atOnce = patience{1, 1}
+	atOnce = trigger{1, 1}
 	// ifRepeated is for faults that a retry hides when they come singly.
-	ifRepeated = patience{2, 5}
+	ifRepeated = trigger{2, 5}
 )
 
 type alarm struct {
-	id       string
-	metric   awscloudwatch.IMetric
-	patience patience
-	meaning  string
-	// entry is an anchor in the runbook.
-	entry string
+	id      string
+	metric  awscloudwatch.IMetric
+	trigger trigger
+	meaning string
+	// anchor names the alarm's section of the runbook.
+	anchor string
 }
 
 func (s *Service) addMonitoring(accessLogs awslogs.LogGroup) {
@@ -42,41 +42,64 @@ func (s *Service) addMonitoring(accessLogs awslogs.LogGroup) {
 	throttles := s.throttles(accessLogs)
 	// Lambda's own Errors is left out: it misses a 503 and counts a caller's typo.
 	wanted := []alarm{
-		{"Unavailable", s.metric(metrics.UnavailableErrors), ifRepeated, "Requests fail with CODE_GEN_UNAVAILABLE.", "unavailable"},
-		{"InternalErrors", s.metric(metrics.InternalErrors), atOnce, "A request failed with INTERNAL.", "internal-errors"},
-		{"Gateway5xx", s.API.MetricServerError(sumPerMinute()), ifRepeated, "The gateway answers with 5xx.", "gateway-5xx"},
-		{"Throttles", total(throttles), ifRepeated, "The gateway, a function or the table is throttled.", "throttles"},
-		{"CounterWarning", s.metric(metrics.CounterWarnings), atOnce, "A counter passed its rule's warnAt.", "counter-warning"},
-		{"CounterExhausted", s.metric(metrics.CountersExhausted), atOnce, "A counter ran out of numbers.", "counter-exhausted"},
+		{
+			"Unavailable", s.metric(metrics.UnavailableErrors), ifRepeated,
+			"Requests fail with CODE_GEN_UNAVAILABLE.", "unavailable",
+		},
+		{
+			"InternalErrors", s.metric(metrics.InternalErrors), atOnce,
+			"A request failed with INTERNAL.", "internal-errors",
+		},
+		{
+			"Gateway5xx", s.API.MetricServerError(sumPerMinute()), ifRepeated,
+			"The gateway answers with 5xx.", "gateway-5xx",
+		},
+		{
+			"Throttles", total(throttles), ifRepeated,
+			"The gateway, a function or the table is throttled.", "throttles",
+		},
+		{
+			"CounterWarning", s.metric(metrics.CounterWarnings), atOnce,
+			"A counter passed its rule's warnAt.", "counter-warning",
+		},
+		{
+			"CounterExhausted", s.metric(metrics.CountersExhausted), atOnce,
+			"A counter ran out of numbers.", "counter-exhausted",
+		},
 	}
 	if s.Alert != nil {
-		// No caller invokes this function, so its Errors are its own: a crash or a timeout.
+		// Only CloudWatch Logs invokes this function, so Errors counts only its crashes and timeouts.
 		failures := total(map[string]awscloudwatch.IMetric{
 			"deliveries": s.metric(metrics.FailedAlertDeliveries),
 			"errors":     s.Alert.MetricErrors(sumPerMinute()),
 		})
-		wanted = append(wanted, alarm{"AlertDelivery", failures, atOnce, "A counter alert did not reach the webhook.", "alert-delivery"})
+		wanted = append(wanted, alarm{
+			"AlertDelivery", failures, atOnce,
+			"A counter alert did not reach the webhook.", "alert-delivery",
+		})
 	}
 	s.Dashboard = s.newDashboard(s.newAlarms(wanted...), throttles)
 }
 
-// newAlarms returns the alarms as a dashboard takes them.
+// newAlarms creates the alarms, and returns references for a dashboard.
 func (s *Service) newAlarms(wanted ...alarm) (alarms []interfacesawscloudwatch.IAlarmRef) {
 	for _, each := range wanted {
-		// By name, since moto cannot deploy a dashboard that reads an alarm's ARN.
-		alarms = append(alarms, awscloudwatch.Alarm_FromAlarmName(s.Construct, new(each.id+"AlarmName"), s.newAlarm(each).AlarmName()))
+		name := s.newAlarm(each).AlarmName()
+		// Refer to it by name, since moto cannot deploy a dashboard that reads an alarm's ARN.
+		alarms = append(alarms, awscloudwatch.Alarm_FromAlarmName(s.Construct, new(each.id+"AlarmName"), name))
 	}
 	return alarms
 }
 
 func (s *Service) newAlarm(wanted alarm) awscloudwatch.Alarm {
+	description := "codegen " + s.props.Stage + ": " + wanted.meaning + " Runbook: " + runbook + "#" + wanted.anchor
 	created := awscloudwatch.NewAlarm(s.Construct, new(wanted.id+"Alarm"), &awscloudwatch.AlarmProps{
-		AlarmDescription:   new("codegen " + s.props.Stage + ": " + wanted.meaning + " Runbook: " + runbook + "#" + wanted.entry),
+		AlarmDescription:   &description,
 		Metric:             wanted.metric,
 		Threshold:          jsii.Number(1),
 		ComparisonOperator: awscloudwatch.ComparisonOperator_GREATER_THAN_OR_EQUAL_TO_THRESHOLD,
-		DatapointsToAlarm:  &wanted.patience.minutes,
-		EvaluationPeriods:  &wanted.patience.outOf,
+		DatapointsToAlarm:  &wanted.trigger.minutes,
+		EvaluationPeriods:  &wanted.trigger.outOf,
 		TreatMissingData:   awscloudwatch.TreatMissingData_NOT_BREACHING,
 	})
 	created.AddAlarmAction(awscloudwatchactions.NewSnsAction(s.AlarmTopic))
@@ -92,7 +115,9 @@ func (s *Service) newAlarmTopic() awssns.Topic {
 		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("cloudwatch.amazonaws.com"), nil)},
 		Actions:    jsii.Strings("sns:Publish"),
 		Resources:  &[]*string{topic.TopicArn()},
-		Conditions: &map[string]any{"StringEquals": map[string]any{"aws:SourceAccount": awscdk.Stack_Of(topic).Account()}},
+		Conditions: &map[string]any{
+			"StringEquals": map[string]any{"aws:SourceAccount": awscdk.Stack_Of(topic).Account()},
+		},
 	}))
 	return topic
 }

@@ -9,20 +9,23 @@ import (
 	"github.com/codegen/codegen/internal/observe/metrics"
 )
 
-func ours(name string) string {
-	return `"Dimensions":\[{"Name":"` + metrics.Dimension + `","Value":"dev"}],("EvaluationPeriods":\d,)?"MetricName":"` + name + `","Namespace":"` + metrics.Namespace + `"`
+// ownMetric is a pattern for one of the service's own metrics, in the stage dev.
+func ownMetric(name string) string {
+	return `"Dimensions":\[{"Name":"` + metrics.Dimension + `","Value":"dev"}],("EvaluationPeriods":\d,)?` +
+		`"MetricName":"` + name + `","Namespace":"` + metrics.Namespace + `"`
 }
 
 func TestEachAlarmHasItsMetricTopicAndRunbookEntry(t *testing.T) {
 	watched := map[string]string{
-		"unavailable":       ours(metrics.UnavailableErrors),
-		"internal-errors":   ours(metrics.InternalErrors),
-		"gateway-5xx":       `"MetricName":"5xx","Namespace":"AWS/ApiGateway"`,
-		"throttles":         ours("GatewayThrottles") + `.*"Throttles".*"Throttles".*"ReadThrottleEvents".*"WriteThrottleEvents"`,
-		"counter-warning":   ours(metrics.CounterWarnings),
-		"counter-exhausted": ours(metrics.CountersExhausted),
-		"alert-delivery":    ours(metrics.FailedAlertDeliveries),
-		"parked-tasks":      ours(metrics.TasksParked),
+		"unavailable":     ownMetric(metrics.UnavailableErrors),
+		"internal-errors": ownMetric(metrics.InternalErrors),
+		"gateway-5xx":     `"MetricName":"5xx","Namespace":"AWS/ApiGateway"`,
+		"throttles": ownMetric("GatewayThrottles") +
+			`.*"Throttles".*"Throttles".*"ReadThrottleEvents".*"WriteThrottleEvents"`,
+		"counter-warning":   ownMetric(metrics.CounterWarnings),
+		"counter-exhausted": ownMetric(metrics.CountersExhausted),
+		"alert-delivery":    ownMetric(metrics.FailedAlertDeliveries),
+		"parked-tasks":      ownMetric(metrics.TasksParked),
 		"failed-executions": `"ExecutionsFailed".*"FailedInvocations".*"FailedInvocations".*"ExecutionsTimedOut"`,
 	}
 	anchors := map[string]bool{}
@@ -36,7 +39,9 @@ func TestEachAlarmHasItsMetricTopicAndRunbookEntry(t *testing.T) {
 	topic, _ := dev.only(t, "SNS::Topic", "")
 	unseen := maps.Clone(watched)
 	for id, alarm := range dev.all("CloudWatch::Alarm") {
-		expect(t, alarm, map[string]string{"AlarmActions": `["<` + topic + `>"]`, "TreatMissingData": "notBreaching", "Threshold": "1"})
+		expect(t, alarm, map[string]string{
+			"AlarmActions": `["<` + topic + `>"]`, "TreatMissingData": "notBreaching", "Threshold": "1",
+		})
 		_, entry, _ := strings.Cut(alarm.text("AlarmDescription"), "docs/guides/operations.md#")
 		if !anchors[entry] {
 			t.Errorf("%s names the entry %q, which docs/guides/operations.md lacks", id, entry)
@@ -58,8 +63,8 @@ func TestCloudWatchCanPublishToTheTopic(t *testing.T) {
 	expect(t, topic, map[string]string{"KmsMasterKeyId": "null"})
 	_, policy := prod.only(t, "SNS::TopicPolicy", "")
 	expectWithin(t, policy.text("PolicyDocument"),
-		`{"Action":"sns:Publish","Condition":{"StringEquals":{"aws:SourceAccount":"<AWS::AccountId>"}},"Effect":"Allow",`+
-			`"Principal":{"Service":"cloudwatch.amazonaws.com"},"Resource":"<`+id+`>"`)
+		`{"Action":"sns:Publish","Condition":{"StringEquals":{"aws:SourceAccount":"<AWS::AccountId>"}},`+
+			`"Effect":"Allow","Principal":{"Service":"cloudwatch.amazonaws.com"},"Resource":"<`+id+`>"`)
 }
 
 func TestAlarmsCanGoToAnExistingTopicOrAnAddress(t *testing.T) {

@@ -17,7 +17,8 @@ const readSecret = "secretsmanager:GetSecretValue"
 // waits for the webhook.
 func (s *Service) newAlertFunction() awslambda.Function {
 	secret := s.props.AlertSecret
-	function := s.newFunction("Alert", lambdabuild.Alert, functionTimeout, map[string]*string{envname.AlertSecret: secret.SecretArn()})
+	environment := map[string]*string{envname.AlertSecret: secret.SecretArn()}
+	function := s.newFunction("Alert", lambdabuild.Alert, functionTimeout, environment)
 
 	resource := secret.SecretFullArn()
 	if resource == nil {

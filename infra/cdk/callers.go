@@ -28,13 +28,14 @@ func (s *Service) GrantManage(grantee awsiam.IGrantable) awsiam.Grant {
 
 func (s *Service) grant(to caller) awsiam.Grant {
 	if s.props.JWT != nil {
-		panic(errors.New("the codegen service takes JWTs, so an IAM grant opens no route; give the caller a scope instead"))
+		panic(errors.New(
+			"the codegen service takes JWTs, so an IAM grant opens no route; give the caller a scope instead"))
 	}
 	s.callers = append(s.callers, to)
-	return s.open(s.routes, to)
+	return s.grantRoutes(s.routes, to)
 }
 
-func (s *Service) open(routes []api.Route, to caller) awsiam.Grant {
+func (s *Service) grantRoutes(routes []api.Route, to caller) awsiam.Grant {
 	var resources []*string
 	for _, route := range routes {
 		if route.Right == to.right {

@@ -13,7 +13,9 @@ import (
 
 const dashboardWidth = 24
 
-func (s *Service) newDashboard(alarms []interfacesawscloudwatch.IAlarmRef, throttles map[string]awscloudwatch.IMetric) awscloudwatch.Dashboard {
+func (s *Service) newDashboard(
+	alarms []interfacesawscloudwatch.IAlarmRef, throttles map[string]awscloudwatch.IMetric,
+) awscloudwatch.Dashboard {
 	var throttleSources []awscloudwatch.IMetric
 	for _, source := range slices.Sorted(maps.Keys(throttles)) {
 		throttleSources = append(throttleSources, throttles[source])
@@ -28,17 +30,24 @@ func (s *Service) newDashboard(alarms []interfacesawscloudwatch.IAlarmRef, throt
 		graph("Gateway latency", s.API.MetricLatency(perMinute("p50")), s.API.MetricLatency(perMinute("p99"))),
 	)
 	dashboard.AddWidgets(
-		graph("Counters", s.metric(metrics.CounterWarnings), s.metric(metrics.CountersExhausted), s.metric(metrics.FailedAlertDeliveries)),
+		graph("Counters", s.metric(metrics.CounterWarnings), s.metric(metrics.CountersExhausted),
+			s.metric(metrics.FailedAlertDeliveries)),
 		graph("Throttles", throttleSources...),
-		graph("Table units", s.Table.MetricConsumedReadCapacityUnits(sumPerMinute()), s.Table.MetricConsumedWriteCapacityUnits(sumPerMinute())),
+		graph("Table units",
+			s.Table.MetricConsumedReadCapacityUnits(sumPerMinute()),
+			s.Table.MetricConsumedWriteCapacityUnits(sumPerMinute())),
 	)
 	return dashboard
 }
 
 func alarmStatus(title string, width int, alarms []interfacesawscloudwatch.IAlarmRef) awscloudwatch.IWidget {
-	return awscloudwatch.NewAlarmStatusWidget(&awscloudwatch.AlarmStatusWidgetProps{Title: &title, Alarms: &alarms, Width: jsii.Number(width)})
+	return awscloudwatch.NewAlarmStatusWidget(&awscloudwatch.AlarmStatusWidgetProps{
+		Title: &title, Alarms: &alarms, Width: jsii.Number(width),
+	})
 }
 
 func graph(title string, lines ...awscloudwatch.IMetric) awscloudwatch.IWidget {
-	return awscloudwatch.NewGraphWidget(&awscloudwatch.GraphWidgetProps{Title: &title, Left: &lines, Width: jsii.Number(dashboardWidth / 3)})
+	return awscloudwatch.NewGraphWidget(&awscloudwatch.GraphWidgetProps{
+		Title: &title, Left: &lines, Width: jsii.Number(dashboardWidth / 3),
+	})
 }

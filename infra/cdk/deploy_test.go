@@ -20,24 +20,28 @@ func TestMakeDeployFinishesOnMoto(t *testing.T) {
 	moto, dir := dynamotest.Moto(t), t.TempDir()
 	run := func(target, flags string, variables ...string) (string, error) {
 		flags = "CDK_FLAGS=--output " + filepath.Join(dir, "out") + " " + flags
-		command := exec.CommandContext(t.Context(), "make", append(variables, "-C", repositoryRoot, target, "STAGE=moto", flags)...)
+		args := append(variables, "-C", repositoryRoot, target, "STAGE=moto", flags)
+		command := exec.CommandContext(t.Context(), "make", args...)
 		command.Env = slices.Concat(command.Environ(), dynamotest.Env(), []string{
 			"AWS_ENDPOINT_URL=" + moto, "AWS_ENDPOINT_URL_S3=" + moto,
 			// moto would take 127 for the name of the template's bucket.
 			"AWS_ENDPOINT_URL_S3_FOR_CLOUDFORMATION=" + strings.Replace(moto, "127.0.0.1", "localhost", 1),
-			"AWS_PROFILE=", "AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull, "CDK_HOME=" + dir,
+			"AWS_PROFILE=", "AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+			"CDK_HOME=" + dir,
 		})
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
 
-	if output, err := run("deploy", "", "TIME_ZONE="); err == nil || !strings.Contains(output, "timeZone is required") {
+	output, err := run("deploy", "", "TIME_ZONE=")
+	if err == nil || !strings.Contains(output, "timeZone is required") {
 		t.Fatalf("make deploy with no time zone: %v\n%s", err, output)
 	}
 	if output, err := run("bootstrap", "", "TIME_ZONE="+zone); err != nil {
 		t.Fatalf("make bootstrap: %v\n%s", err, output)
 	}
-	flags := "--require-approval never -c example=true -c billing=true -c orderPull=true -c alertSecretArn=" + secretArn
+	flags := "--require-approval never -c example=true -c billing=true -c orderPull=true " +
+		"-c alertSecretArn=" + secretArn
 	if output, err := run("deploy", flags, "TIME_ZONE="+zone); err != nil {
 		t.Fatalf("make deploy: %v\n%s", err, output)
 	}
@@ -47,7 +51,9 @@ func TestMakeDeployFinishesOnMoto(t *testing.T) {
 	if err != nil || len(tables.TableNames) != 2 {
 		t.Fatalf("moto has the tables %v: %v", tables, err)
 	}
-	expectWithin(t, listFunctions(t, moto), "codegen moto: generate", "codegen moto: rules", "codegen moto: alert", "codegen moto: billing", "codegen moto: orderpull",
+	expectWithin(t, listFunctions(t, moto),
+		"codegen moto: generate", "codegen moto: rules", "codegen moto: alert",
+		"codegen moto: billing", "codegen moto: orderpull",
 		tables.TableNames[0], tables.TableNames[1])
 }
 

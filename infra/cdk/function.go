@@ -16,13 +16,16 @@ import (
 )
 
 const (
-	// CPU comes with memory, and a first TLS handshake must fit the store's 1 s timeout.
+	// Lambda gives CPU in proportion to memory, and the first TLS handshake must
+	// finish within the store's 1 s timeout.
 	functionMemoryMB = 512
-	// Below the gateway's 30 s, so that a function ends before its caller is told.
+	// This is below the gateway's 30 s, so that a function has stopped by the time its caller sees a timeout.
 	functionTimeout = 25 * time.Second
 )
 
-func (s *Service) newFunction(id, pkg string, timeout time.Duration, environment map[string]*string) awslambda.Function {
+func (s *Service) newFunction(
+	id, pkg string, timeout time.Duration, environment map[string]*string,
+) awslambda.Function {
 	environment[envname.Stage] = &s.props.Stage
 	logs := s.newLogGroup(id + "Logs")
 	// The default role could write to every log group in the account.
@@ -63,7 +66,8 @@ type goBundler struct{ sourceDir, pkg string }
 
 // TryBundle panics on failure, since false would send the CDK to Docker.
 func (b *goBundler) TryBundle(outputDir *string, _ *awscdk.BundlingOptions) *bool {
-	if err := lambdabuild.Build(context.Background(), b.sourceDir, b.pkg, lambdabuild.Lambda, *outputDir); err != nil {
+	err := lambdabuild.Build(context.Background(), b.sourceDir, b.pkg, lambdabuild.Lambda, *outputDir)
+	if err != nil {
 		panic(err)
 	}
 	return new(true)

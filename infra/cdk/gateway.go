@@ -24,7 +24,7 @@ const (
 	defaultRequestsPerSecond = 1000
 )
 
-// addAPI returns the access log.
+// addAPI creates the HTTP API with the core routes, and returns its access log.
 func (s *Service) addAPI() awslogs.LogGroup {
 	s.API = awsapigatewayv2.NewHttpApi(s.Construct, new("Api"), &awsapigatewayv2.HttpApiProps{
 		ApiName:            new("codegen " + s.props.Stage),
@@ -35,11 +35,11 @@ func (s *Service) addAPI() awslogs.LogGroup {
 	s.addRoutes(api.Routes(), integration("Generate", s.Generate), integration("Rules", s.Rules))
 
 	logs := s.newLogGroup("AccessLogs")
-	rate := cmp.Or(s.props.RequestsPerSecond, defaultRequestsPerSecond)
+	rate := jsii.Number(cmp.Or(s.props.RequestsPerSecond, defaultRequestsPerSecond))
 	stage := &awsapigatewayv2.HttpStageOptions{
 		StageName:         new(gatewayStage),
 		AutoDeploy:        new(true),
-		Throttle:          &awsapigatewayv2.ThrottleSettings{RateLimit: jsii.Number(rate), BurstLimit: jsii.Number(rate)},
+		Throttle:          &awsapigatewayv2.ThrottleSettings{RateLimit: rate, BurstLimit: rate},
 		AccessLogSettings: &accessLog{logs, s.props.Stage},
 	}
 	if domain := s.props.Domain; domain != nil {
@@ -66,9 +66,12 @@ func (s *Service) newAuthorizer() awsapigatewayv2.IHttpRouteAuthorizer {
 		&awsapigatewayv2authorizers.HttpJwtAuthorizerProps{JwtAudience: jsii.Strings(jwt.Audience...)})
 }
 
-// addRoutes takes the integration that serves each right.
+// addRoutes sends each route to the integration for its right, and opens it to
+// the IAM callers who already have that right.
 func (s *Service) addRoutes(routes []api.Route, generate, manage awsapigatewayv2.HttpRouteIntegration) {
-	integrations := map[api.Right]awsapigatewayv2.HttpRouteIntegration{api.RightGenerate: generate, api.RightManage: manage}
+	integrations := map[api.Right]awsapigatewayv2.HttpRouteIntegration{
+		api.RightGenerate: generate, api.RightManage: manage,
+	}
 	for _, route := range routes {
 		if integrations[route.Right] == nil {
 			panic(fmt.Errorf("no function serves the right %q of %s", route.Right, route.Path))
@@ -86,16 +89,17 @@ func (s *Service) addRoutes(routes []api.Route, generate, manage awsapigatewayv2
 	}
 	s.routes = append(s.routes, routes...)
 	for _, known := range s.callers {
-		s.open(routes, known)
+		s.grantRoutes(routes, known)
 	}
 }
 
 func integration(id string, function awslambda.IFunction) awsapigatewayv2.HttpRouteIntegration {
-	return awsapigatewayv2integrations.NewHttpLambdaIntegration(&id, function, &awsapigatewayv2integrations.HttpLambdaIntegrationProps{
+	props := &awsapigatewayv2integrations.HttpLambdaIntegrationProps{
 		PayloadFormatVersion: awsapigatewayv2.PayloadFormatVersion_VERSION_2_0(),
 		// A permission for each route would fill the function's 20 KB policy.
 		ScopePermissionToRoute: new(false),
-	})
+	}
+	return awsapigatewayv2integrations.NewHttpLambdaIntegration(&id, function, props)
 }
 
 func (s *Service) cors() *awsapigatewayv2.CorsPreflightOptions {
@@ -111,7 +115,8 @@ func (s *Service) cors() *awsapigatewayv2.CorsPreflightOptions {
 		AllowOrigins: jsii.Strings(s.props.CORSOrigins...),
 		AllowMethods: new(slices.Compact(methods)),
 		AllowHeaders: jsii.Strings(
-			"authorization", "content-type", strings.ToLower(wire.HeaderTenant), strings.ToLower(wire.HeaderIdempotencyKey),
+			"authorization", "content-type",
+			strings.ToLower(wire.HeaderTenant), strings.ToLower(wire.HeaderIdempotencyKey),
 			"x-amz-date", "x-amz-security-token", "x-amz-content-sha256", "x-amz-user-agent"),
 		ExposeHeaders: jsii.Strings(strings.ToLower(wire.HeaderRequestID), strings.ToLower(wire.HeaderVoided)),
 		MaxAge:        seconds(3600),

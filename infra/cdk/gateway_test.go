@@ -50,10 +50,13 @@ func TestEachRouteNeedsASignatureAndReachesItsFunction(t *testing.T) {
 	for route, found := range prod.routes(t, api.Routes()) {
 		expect(t, found, map[string]string{"AuthorizationType": "AWS_IAM"})
 		function, _ := prod.function(t, packages[route.Right])
-		expect(t, prod.integration(found), map[string]string{"IntegrationUri": "<" + function + ">", "PayloadFormatVersion": "2.0"})
+		expect(t, prod.integration(found), map[string]string{
+			"IntegrationUri": "<" + function + ">", "PayloadFormatVersion": "2.0",
+		})
 	}
 	gateway, _ := prod.only(t, "ApiGatewayV2::Api", "")
-	if url := flat(prod.Outputs["Url"].Value); url != "https://<"+gateway+">.execute-api.<AWS::Region>.<AWS::URLSuffix>" {
+	url := flat(prod.Outputs["Url"].Value)
+	if url != "https://<"+gateway+">.execute-api.<AWS::Region>.<AWS::URLSuffix>" {
 		t.Errorf("the output Url is %s", url)
 	}
 	permissions := prod.all("Lambda::Permission")
@@ -66,15 +69,18 @@ func TestEachRouteNeedsASignatureAndReachesItsFunction(t *testing.T) {
 }
 
 func TestEachGrantOpensOnlyItsRoutes(t *testing.T) {
-	for right, name := range map[api.Right]string{api.RightGenerate: "GeneratePolicy", api.RightManage: "ManagePolicy"} {
+	policies := map[api.Right]string{api.RightGenerate: "GeneratePolicy", api.RightManage: "ManagePolicy"}
+	for right, name := range policies {
 		_, policy := synthesize(t, defaults).only(t, "IAM::ManagedPolicy", name)
 		expectOpen(t, policy, right, api.Routes())
 		_, policy = synthesize(t, withWorkflows).only(t, "IAM::ManagedPolicy", name)
 		expectOpen(t, policy, right, allRoutes)
 
 		// IAM's limit on a managed policy, with the longest names that the ARNs can hold.
-		longest := strings.NewReplacer("<AWS::Partition>", "aws-us-gov", "<AWS::Region>", "cn-northwest-1", "<AWS::AccountId>", "123456789012")
-		if size := len(regexp.MustCompile(`<ServiceApi\w+>`).ReplaceAllString(longest.Replace(policy.text("PolicyDocument")), "a1b2c3d4e5")); size > 6144 {
+		document := strings.NewReplacer(
+			"<AWS::Partition>", "aws-us-gov", "<AWS::Region>", "cn-northwest-1", "<AWS::AccountId>", "123456789012",
+		).Replace(policy.text("PolicyDocument"))
+		if size := len(regexp.MustCompile(`<ServiceApi\w+>`).ReplaceAllString(document, "a1b2c3d4e5")); size > 6144 {
 			t.Errorf("%s has %d characters", name, size)
 		}
 	}
@@ -88,7 +94,8 @@ func expectOpen(t *testing.T, policy resource, right api.Right, routes []api.Rou
 	}
 	for _, route := range allRoutes {
 		deployed := slices.ContainsFunc(routes, func(r api.Route) bool { return r.Path == route.Path })
-		if open := strings.Contains(document, "/$default/"+route.Method+route.Path+`"`); open != (deployed && route.Right == right) {
+		open := strings.Contains(document, "/$default/"+route.Method+route.Path+`"`)
+		if open != (deployed && route.Right == right) {
 			t.Errorf("the policy to %s opens %s: %t", right, route.Path, open)
 		}
 	}
@@ -97,10 +104,14 @@ func expectOpen(t *testing.T, policy resource, right api.Right, routes []api.Rou
 func TestEachRouteNeedsItsScope(t *testing.T) {
 	jwt := synthesize(t, withJWTBilling)
 	id, authorizer := jwt.only(t, "ApiGatewayV2::Authorizer", "")
-	expect(t, authorizer, map[string]string{"JwtConfiguration": `{"Audience":["erp","shop"],"Issuer":"https://login.example.com"}`})
+	expect(t, authorizer, map[string]string{
+		"JwtConfiguration": `{"Audience":["erp","shop"],"Issuer":"https://login.example.com"}`,
+	})
 	for route, found := range jwt.routes(t, append(api.Routes(), workflowapi.Billing.Routes()...)) {
 		expect(t, found, map[string]string{
-			"AuthorizationType": "JWT", "AuthorizerId": "<" + id + ">", "AuthorizationScopes": `["codegen/` + string(route.Right) + `"]`,
+			"AuthorizationType":   "JWT",
+			"AuthorizerId":        "<" + id + ">",
+			"AuthorizationScopes": `["codegen/` + string(route.Right) + `"]`,
 		})
 	}
 	for _, pkg := range []string{lambdabuild.Generate, lambdabuild.Rules, lambdabuild.Billing} {
@@ -114,14 +125,17 @@ func TestAnIAMGrantIsRefusedUnderJWT(t *testing.T) {
 	service := cdk.NewService(shop, "Codes", cdk.ServiceProps{
 		TimeZone: zone, JWT: &cdk.JWT{Issuer: "https://login.example.com", Audience: []string{"erp"}},
 	})
-	expectWithin(t, panicOf(func() { service.GrantManage(awsiam.NewUser(shop, new("Admin"), nil)) }), "give the caller a scope")
+	admin := awsiam.NewUser(shop, new("Admin"), nil)
+	expectWithin(t, panicOf(func() { service.GrantManage(admin) }), "give the caller a scope")
 }
 
 func TestTheStageIsThrottledAndLogged(t *testing.T) {
 	dev := synthesize(t, withIAM)
 	_, stage := dev.only(t, "ApiGatewayV2::Stage", "")
 	expect(t, stage, map[string]string{
-		"StageName": "$default", "AutoDeploy": "true", "DefaultRouteSettings": `{"ThrottlingBurstLimit":50,"ThrottlingRateLimit":50}`,
+		"StageName":            "$default",
+		"AutoDeploy":           "true",
+		"DefaultRouteSettings": `{"ThrottlingBurstLimit":50,"ThrottlingRateLimit":50}`,
 	})
 	logs, _ := dev.only(t, "Logs::LogGroup", "ServiceAccessLogs")
 	accessLog := stage.Properties["AccessLogSettings"].(map[string]any)
@@ -147,8 +161,10 @@ func TestCORS(t *testing.T) {
 
 	_, open := synthesize(t, withJWT).only(t, "ApiGatewayV2::Api", "")
 	cors := open.text("CorsConfiguration")
-	expectWithin(t, cors, `"AllowOrigins":["https://admin.example.com"]`, `"ExposeHeaders":["x-request-id","x-code-voided"]`,
-		`"tenant-id"`, `"idempotency-key"`, `"authorization"`, `"content-type"`, `"x-amz-date"`, `"x-amz-security-token"`, `"x-amz-content-sha256"`)
+	expectWithin(t, cors,
+		`"AllowOrigins":["https://admin.example.com"]`, `"ExposeHeaders":["x-request-id","x-code-voided"]`,
+		`"tenant-id"`, `"idempotency-key"`, `"authorization"`, `"content-type"`,
+		`"x-amz-date"`, `"x-amz-security-token"`, `"x-amz-content-sha256"`)
 	for _, route := range allRoutes {
 		expectWithin(t, cors, `"`+route.Method+`"`)
 	}
@@ -160,7 +176,8 @@ func TestCustomDomain(t *testing.T) {
 	expectWithin(t, domain.text("DomainNameConfigurations"), certificateArn, "TLS_1_2")
 	_, mapping := jwt.only(t, "ApiGatewayV2::ApiMapping", "")
 	expect(t, mapping, map[string]string{"DomainName": "<" + id + ">", "Stage": "$default", "ApiMappingKey": "null"})
-	if url, target := flat(jwt.Outputs["Url"].Value), flat(jwt.Outputs["DomainTarget"].Value); url != "https://codes.example.com" || target != "<"+id+">" {
+	url, target := flat(jwt.Outputs["Url"].Value), flat(jwt.Outputs["DomainTarget"].Value)
+	if url != "https://codes.example.com" || target != "<"+id+">" {
 		t.Errorf("the outputs are Url %s and DomainTarget %s", url, target)
 	}
 }

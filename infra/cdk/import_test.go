@@ -37,9 +37,11 @@ func importingModule(t *testing.T) string {
 	}
 	goMod := strings.Replace(string(read(t, root+"/go.mod")), lambdabuild.Module, "example.com/shop", 1) +
 		"require " + lambdabuild.Module + " v0.0.0\nreplace " + lambdabuild.Module + ` => "` + root + `"` + "\n"
-	goSum := regexp.MustCompile(`(?m)^github.com/aws/aws-sdk-go-v2/service/secretsmanager v[\d.]+ .*\n`).ReplaceAllString(string(read(t, root+"/go.sum")), "")
+	secretsManager := regexp.MustCompile(`(?m)^github.com/aws/aws-sdk-go-v2/service/secretsmanager v[\d.]+ .*\n`)
+	goSum := secretsManager.ReplaceAllString(string(read(t, root+"/go.sum")), "")
 	dir := t.TempDir()
-	for name, content := range map[string]string{"go.mod": goMod, "go.sum": goSum, "main.go": codeBlock(t, "guides/deploy.md", "go")} {
+	files := map[string]string{"go.mod": goMod, "go.sum": goSum, "main.go": codeBlock(t, "guides/deploy.md", "go")}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -81,7 +83,8 @@ func expectLambdaBinary(t *testing.T, path, pkg string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectWithin(t, build.String(), "path\t"+pkg+"\n", "GOOS=linux", "CGO_ENABLED=0", "-trimpath=true", "-tags=lambda.norpc")
+	expectWithin(t, build.String(),
+		"path\t"+pkg+"\n", "GOOS=linux", "CGO_ENABLED=0", "-trimpath=true", "-tags=lambda.norpc")
 	binary, err := elf.Open(path)
 	if err != nil {
 		t.Fatal(err)

@@ -25,8 +25,11 @@ var transientErrors = []string{
 	"States.Timeout",
 }
 
-// newRetriedInvoke is a state that calls a function with that timeout, and gives its bare result.
-func newRetriedInvoke(scope constructs.Construct, id string, timeout time.Duration, props awsstepfunctionstasks.LambdaInvokeProps) awsstepfunctionstasks.LambdaInvoke {
+// newRetriedInvoke is a state that calls a function, and retries transient errors.
+// timeout is the function's own. The state's result is the function's, unwrapped.
+func newRetriedInvoke(
+	scope constructs.Construct, id string, timeout time.Duration, props awsstepfunctionstasks.LambdaInvokeProps,
+) awsstepfunctionstasks.LambdaInvoke {
 	props.PayloadResponseOnly, props.RetryOnServiceExceptions = new(true), new(false)
 	props.TaskTimeout = sfn.Timeout_Duration(seconds(timeout.Seconds() + 10))
 	invoke := awsstepfunctionstasks.NewLambdaInvoke(scope, &id, &props)

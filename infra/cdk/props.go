@@ -2,8 +2,6 @@ package cdk
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -18,6 +16,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -101,77 +100,76 @@ var (
 
 // Validate reports every mistake for which [NewService] would panic.
 func (p *ServiceProps) Validate() error {
-	var found problems
-	found.unless(p.TimeZone != "",
-		"the time zone is required, since it decides when a day's numbers start again: give an IANA name such as Asia/Shanghai or UTC")
-	if err := codegen.CheckTimeZone(p.TimeZone); err != nil && p.TimeZone != "" && !isToken(p.TimeZone) {
-		found = append(found, err)
+	var check validate.Checker
+	check.That(p.TimeZone != "", "the time zone is required, since it decides when a day's numbers start again: "+
+		"give an IANA name such as Asia/Shanghai or UTC")
+	if p.TimeZone != "" && !isToken(p.TimeZone) {
+		check.Add(codegen.CheckTimeZone(p.TimeZone))
 	}
-	found.unless(p.Stage == "" || matches(stagePattern, p.Stage),
+	check.That(p.Stage == "" || matches(stagePattern, p.Stage),
 		"the stage is %q; it may have at most 128 ASCII letters, digits and hyphens", p.Stage)
-	found.unless(!p.Disposable || p.ExistingTable == nil && p.ExistingWorkflowTable == nil, "an existing table cannot be disposable; choose one of the two")
-	found.unless(p.RequestsPerSecond >= 0, "requests per second is %d; it must be positive", p.RequestsPerSecond)
+	check.That(!p.Disposable || p.ExistingTable == nil && p.ExistingWorkflowTable == nil,
+		"an existing table cannot be disposable; choose one of the two")
+	check.That(p.RequestsPerSecond >= 0, "requests per second is %d; it must be positive", p.RequestsPerSecond)
 	for _, origin := range p.CORSOrigins {
-		found.unless(origin == "*" || matches(originPattern, origin),
-			"the CORS origin %q must be * or a scheme and host in lower case with no path, such as https://admin.example.com", origin)
+		check.That(origin == "*" || matches(originPattern, origin),
+			"the CORS origin %q must be * or a scheme and host in lower case with no path, "+
+				"such as https://admin.example.com", origin)
 	}
 	if p.Domain != nil {
-		found.unless(matches(domainPattern, p.Domain.Name),
+		check.That(matches(domainPattern, p.Domain.Name),
 			"the domain name %q must be a host in lower case, such as codes.example.com", p.Domain.Name)
-		found.unless(p.Domain.Certificate != nil, "the domain needs a certificate")
+		check.That(p.Domain.Certificate != nil, "the domain needs a certificate")
 	}
 	if p.JWT != nil {
-		found.unless(len(p.RoleTenants) == 0, "role tenants do not apply to JWT callers; name a tenant claim instead")
-		found.checkJWT(p.JWT)
+		check.That(len(p.RoleTenants) == 0, "role tenants do not apply to JWT callers; name a tenant claim instead")
+		checkJWT(&check, p.JWT)
 	}
-	found.checkRoleTenants(p.RoleTenants)
-	return errors.Join(found...)
+	checkRoleTenants(&check, p.RoleTenants)
+	return check.All()
 }
 
-type problems []error
-
-func (p *problems) unless(ok bool, format string, args ...any) {
-	if !ok {
-		*p = append(*p, fmt.Errorf(format, args...))
-	}
-}
-
-func (p *problems) checkJWT(jwt *JWT) {
-	p.unless(matches(issuerPattern, jwt.Issuer), "the JWT issuer %q must be an https URL", jwt.Issuer)
-	p.unless(len(jwt.Audience) > 0 && !slices.Contains(jwt.Audience, ""), "the JWT audience is required, and no value of it may be empty")
+func checkJWT(check *validate.Checker, jwt *JWT) {
+	check.That(matches(issuerPattern, jwt.Issuer), "the JWT issuer %q must be an https URL", jwt.Issuer)
+	check.That(len(jwt.Audience) > 0 && !slices.Contains(jwt.Audience, ""),
+		"the JWT audience is required, and no value of it may be empty")
 	generate, manage := jwt.scopes()[api.RightGenerate], jwt.scopes()[api.RightManage]
 	for _, scope := range []string{generate, manage} {
-		p.unless(matches(oneWordPattern, scope), "the JWT scope %q must be one word", scope)
+		check.That(matches(oneWordPattern, scope), "the JWT scope %q must be one word", scope)
 	}
-	p.unless(generate != manage, "the JWT scopes to generate and to manage are both %q, which would let every caller edit rules", manage)
+	check.That(generate != manage,
+		"the JWT scopes to generate and to manage are both %q, which would let every caller edit rules", manage)
 }
 
-func (p *problems) checkRoleTenants(roleTenants map[string]string) {
+func checkRoleTenants(check *validate.Checker, roleTenants map[string]string) {
 	tenants := map[string]string{}
 	for _, role := range slices.Sorted(maps.Keys(roleTenants)) {
-		p.unless(matches(rolePattern, role), "%q must be a role's ARN, such as arn:aws:iam::123456789012:role/orders", role)
-		p.checkTenant(roleTenants[role])
-		// Neither its path nor the case of its name tells one role from another.
+		check.That(matches(rolePattern, role),
+			"%q must be a role's ARN, such as arn:aws:iam::123456789012:role/orders", role)
+		checkTenant(check, roleTenants[role])
+		// IAM treats two ARNs as one role if they differ only in path or in the case of the name.
 		account, path, _ := strings.Cut(role, ":role/")
 		name := account + ":" + strings.ToLower(path[strings.LastIndexByte(path, '/')+1:])
 		other, seen := tenants[name]
-		p.unless(!seen || other == roleTenants[role], "the role %s is bound to two tenants", role)
+		check.That(!seen || other == roleTenants[role], "the role %s is bound to two tenants", role)
 		tenants[name] = roleTenants[role]
 	}
-	// A token is far shorter than the ARN that it stands for.
+	// A CDK token is far shorter than the ARN that replaces it at deployment.
 	const tokenGrowth = 100
 	encoded := toJSON(roleTenants)
 	size := len(encoded) + tokenGrowth*strings.Count(encoded, "${")
-	p.unless(size <= maxRoleTenantsBytes,
-		"the role tenants take %d bytes, and a function's environment has room for %d; use a JWT tenant claim instead", size, maxRoleTenantsBytes)
+	check.That(size <= maxRoleTenantsBytes,
+		"the role tenants take %d bytes, and a function's environment has room for %d; use a JWT tenant claim instead",
+		size, maxRoleTenantsBytes)
 }
 
-func (p *problems) checkTenant(name string) {
-	err := codegen.CheckTenant(name)
-	p.unless(err == nil || isToken(name), "%w", err)
+func checkTenant(check *validate.Checker, name string) {
+	if !isToken(name) {
+		check.Add(codegen.CheckTenant(name))
+	}
 }
 
-// matches passes a value that is only known at deployment.
+// matches also accepts a CDK token, whose value is only known at deployment.
 func matches(pattern *regexp.Regexp, value string) bool {
 	return pattern.MatchString(value) || isToken(value)
 }

@@ -71,7 +71,9 @@ func NewService(scope constructs.Construct, id string, props ServiceProps) *Serv
 
 	s.Table = props.ExistingTable
 	if s.Table == nil {
-		s.Table = s.newTable("Table", awsdynamodb.TableProps{PartitionKey: textKey(dynamostore.PartitionKey), SortKey: textKey(dynamostore.SortKey)})
+		s.Table = s.newTable("Table", awsdynamodb.TableProps{
+			PartitionKey: textKey(dynamostore.PartitionKey), SortKey: textKey(dynamostore.SortKey),
+		})
 	}
 	s.Generate = s.newTableFunction("Generate", lambdabuild.Generate)
 	s.Rules = s.newTableFunction("Rules", lambdabuild.Rules)
@@ -87,7 +89,9 @@ func NewService(scope constructs.Construct, id string, props ServiceProps) *Serv
 func (s *Service) newTable(id string, props awsdynamodb.TableProps) awsdynamodb.Table {
 	props.BillingMode = awsdynamodb.BillingMode_PAY_PER_REQUEST
 	props.RemovalPolicy, props.DeletionProtection = s.removalPolicy(), new(!s.props.Disposable)
-	props.PointInTimeRecoverySpecification = &awsdynamodb.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: new(true)}
+	props.PointInTimeRecoverySpecification = &awsdynamodb.PointInTimeRecoverySpecification{
+		PointInTimeRecoveryEnabled: new(true),
+	}
 	return awsdynamodb.NewTable(s.Construct, &id, &props)
 }
 
@@ -104,7 +108,7 @@ func (s *Service) newTableFunction(id, pkg string) awslambda.Function {
 	return function
 }
 
-// withTenancy completes the environment of a function that serves routes.
+// withTenancy adds the settings by which a function that serves routes finds a caller's tenant.
 func (s *Service) withTenancy(environment map[string]*string) map[string]*string {
 	if jwt := s.props.JWT; jwt != nil && jwt.TenantClaim != "" {
 		environment[envname.TenantClaim] = &jwt.TenantClaim

@@ -26,8 +26,9 @@ func TestTheTableIsProtected(t *testing.T) {
 		"BillingMode":                      "PAY_PER_REQUEST",
 		"DeletionProtectionEnabled":        "true",
 		"PointInTimeRecoverySpecification": `{"PointInTimeRecoveryEnabled":true}`,
-		"KeySchema":                        `[{"AttributeName":"pk","KeyType":"HASH"},{"AttributeName":"sk","KeyType":"RANGE"}]`,
 		"TimeToLiveSpecification":          "null",
+
+		"KeySchema": `[{"AttributeName":"pk","KeyType":"HASH"},{"AttributeName":"sk","KeyType":"RANGE"}]`,
 	})
 	if table.DeletionPolicy != "Retain" || table.UpdateReplacePolicy != "Retain" {
 		t.Errorf("the table's policies are %s and %s, want Retain", table.DeletionPolicy, table.UpdateReplacePolicy)
@@ -59,7 +60,8 @@ func TestAnExistingTableIsUsed(t *testing.T) {
 
 func TestStagesShareNoName(t *testing.T) {
 	dev := synthesize(t, withWorkflows)
-	if name, other := *dev.stack.StackName(), *synthesize(t, defaults).stack.StackName(); name != "Codegen-dev" || other != "Codegen-prod" {
+	name, other := *dev.stack.StackName(), *synthesize(t, defaults).stack.StackName()
+	if name != "Codegen-dev" || other != "Codegen-prod" {
 		t.Errorf("the stacks are %s and %s", name, other)
 	}
 	for id, each := range dev.Resources {
@@ -75,7 +77,10 @@ func TestFunctions(t *testing.T) {
 	dev := synthesize(t, withIAM)
 	table, _ := dev.only(t, "DynamoDB::Table", "")
 	onTable := flat(map[string]string{
-		envname.Stage: "dev", envname.Table: "<" + table + ">", envname.TimeZone: zone, envname.RoleTenants: `{"` + roleArn + `":"acme"}`,
+		envname.Stage:       "dev",
+		envname.Table:       "<" + table + ">",
+		envname.TimeZone:    zone,
+		envname.RoleTenants: `{"` + roleArn + `":"acme"}`,
 	})
 	for pkg, environment := range map[string]string{
 		lambdabuild.Generate: onTable,
@@ -84,7 +89,10 @@ func TestFunctions(t *testing.T) {
 	} {
 		_, function := dev.function(t, pkg)
 		expect(t, function, map[string]string{
-			"Runtime": "provided.al2023", "Architectures": `["arm64"]`, "Handler": "bootstrap", "Environment": `{"Variables":` + environment + `}`,
+			"Runtime":       "provided.al2023",
+			"Architectures": `["arm64"]`,
+			"Handler":       "bootstrap",
+			"Environment":   `{"Variables":` + environment + `}`,
 		})
 		expectWithin(t, function.text("LoggingConfig"), `"LogGroup":"<Service`)
 	}
@@ -103,7 +111,8 @@ func TestOutputs(t *testing.T) {
 	table, _ := prod.only(t, "DynamoDB::Table", "")
 	generate, _ := prod.function(t, lambdabuild.Generate)
 	rules, _ := prod.function(t, lambdabuild.Rules)
-	for name, id := range map[string]string{"TableName": table, "GenerateFunctionArn": generate, "RulesFunctionArn": rules} {
+	outputs := map[string]string{"TableName": table, "GenerateFunctionArn": generate, "RulesFunctionArn": rules}
+	for name, id := range outputs {
 		if got := flat(prod.Outputs[name].Value); got != "<"+id+">" {
 			t.Errorf("the output %s is %s, want %s", name, got, id)
 		}
@@ -144,7 +153,11 @@ func TestAlertsFlowFromGeneratesLog(t *testing.T) {
 	function, _ := dev.function(t, lambdabuild.Alert)
 	logs, _ := dev.only(t, "Logs::LogGroup", "ServiceGenerateLogs")
 	_, filter := dev.only(t, "Logs::SubscriptionFilter", "")
-	expect(t, filter, map[string]string{"LogGroupName": "<" + logs + ">", "FilterPattern": alert.FilterPattern, "DestinationArn": "<" + function + ">"})
+	expect(t, filter, map[string]string{
+		"LogGroupName":   "<" + logs + ">",
+		"FilterPattern":  alert.FilterPattern,
+		"DestinationArn": "<" + function + ">",
+	})
 	_, permission := dev.only(t, "Lambda::Permission", "ServiceAlertLines")
 	expect(t, permission, map[string]string{"Principal": "logs.amazonaws.com", "SourceArn": "<" + logs + ">"})
 
@@ -169,7 +182,8 @@ func TestPropsMayComeFromOtherConstructs(t *testing.T) {
 	result := templateOf(t, shop)
 	roleID, _ := result.only(t, "IAM::Role", "Orders")
 	_, generate := result.function(t, lambdabuild.Generate)
-	expectWithin(t, generate.text("Environment"), `"{\"<`+roleID+`>\":\"acme\"}"`, `"<Zone>"`, `"`+envname.Stage+`":"Shop"`)
+	expectWithin(t, generate.text("Environment"),
+		`"{\"<`+roleID+`>\":\"acme\"}"`, `"<Zone>"`, `"`+envname.Stage+`":"Shop"`)
 	_, policy := result.only(t, "IAM::Policy", "CodesAlertRole")
 	expectWithin(t, policy.text("PolicyDocument"), `:secret:robot-??????"`)
 }
@@ -195,7 +209,9 @@ func TestNagPasses(t *testing.T) {
 		// The bucket shows that the checks are running.
 		awss3.NewBucket(built, new("Careless"), nil)
 		all := findings(built)
-		ours := slices.DeleteFunc(slices.Clone(all), func(text string) bool { return strings.Contains(text, "/Careless/") })
+		ours := slices.DeleteFunc(slices.Clone(all), func(text string) bool {
+			return strings.Contains(text, "/Careless/")
+		})
 		if len(ours) > 0 || len(all) == 0 {
 			t.Errorf("with %v, want findings for the bucket alone, got:\n%s", given, strings.Join(all, "\n"))
 		}

@@ -23,7 +23,8 @@ func TestTheTimeZoneIsRequired(t *testing.T) {
 }
 
 func TestMistakesAreExplained(t *testing.T) {
-	const issuer = "https://login.example.com"
+	const issuer, sameRole = "https://login.example.com", "arn:aws:iam::123456789012:role/x/ORDERS"
+	jwt := settings{"jwtIssuer": issuer, "jwtAudience": "erp"}
 	manyRoles := settings{}
 	for i := range 100 {
 		manyRoles[fmt.Sprint(roleArn, i)] = "acme"
@@ -50,13 +51,13 @@ func TestMistakesAreExplained(t *testing.T) {
 		"the ARN of a standard SNS topic":      {"alarmTopicArn": "on-call"},
 		"must be an https URL":                 {"jwtTenantClaim": "org"},
 		"audience is required":                 {"jwtIssuer": issuer},
-		"must be one word":                     {"jwtIssuer": issuer, "jwtAudience": "erp", "jwtManageScope": "a b"},
-		"would let every caller edit rules":    {"jwtIssuer": issuer, "jwtAudience": "erp", "jwtManageScope": "codegen/generate"},
-		"do not apply to JWT callers":          {"jwtIssuer": issuer, "jwtAudience": "erp", "roleTenants": settings{roleArn: "acme"}},
+		"must be one word":                     with(jwt, settings{"jwtManageScope": "a b"}),
+		"would let every caller edit rules":    with(jwt, settings{"jwtManageScope": "codegen/generate"}),
+		"do not apply to JWT callers":          with(jwt, settings{"roleTenants": settings{roleArn: "acme"}}),
 		"must be a JSON object of strings":     {"roleTenants": roleArn},
 		`role/orders*" must be a role's ARN`:   {"roleTenants": settings{roleArn + "*": "acme"}},
 		`the tenant id is "a#b"`:               {"roleTenants": settings{roleArn: "a#b"}},
-		"is bound to two tenants":              {"roleTenants": settings{roleArn: "a", "arn:aws:iam::123456789012:role/x/ORDERS": "b"}},
+		"is bound to two tenants":              {"roleTenants": settings{roleArn: "a", sameRole: "b"}},
 		"function's environment has room for ": {"roleTenants": manyRoles},
 		"must be whole minutes":                {"billingEvery": "90s"},
 		"up to a day":                          {"orderPullRetryEvery": "25h"},
@@ -71,6 +72,19 @@ func TestMistakesAreExplained(t *testing.T) {
 		_, err := stack.New(newApp(t, with(defaults, mistake)))
 		expectWithin(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestEveryMistakeIsReportedAtOnce(t *testing.T) {
+	_, err := stack.New(newApp(t, settings{"example": "yes", "disposable": true, "logRetentionDays": "8"}))
+	expectWithin(t, fmt.Sprint(err), "example is yes", "timeZone is required", "cannot be disposable", "must be one of")
+
+	_, err = stack.New(newApp(t, settings{
+		"timeZone": "Beijing", "requestsPerSecond": "-1", "roleTenants": settings{"orders": "a#b"},
+		"billingEvery": "90s", "billingDelay": "-1s", "orderPullFirstRetry": "2h",
+	}))
+	expectWithin(t, fmt.Sprint(err),
+		"must be an IANA name", "must be positive", "must be a role's ARN", "the tenant id is",
+		"must be whole minutes", "must not be negative", "must be within an hour")
 }
 
 func TestANullSettingKeepsItsDefault(t *testing.T) {

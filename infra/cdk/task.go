@@ -2,7 +2,6 @@ package cdk
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/codegen/codegen/internal/input/validate"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -44,8 +44,9 @@ type GenerateTask struct {
 	Invoke awsstepfunctionstasks.LambdaInvoke
 }
 
-// No other context field names one call: they repeat across loops and Map items,
-// or change when a failed execution is started again.
+// keyPath accepts a path into the state's input or the execution's. No other field
+// of the context object identifies one call: each repeats across loops and Map
+// items, or changes when a failed execution is started again.
 var keyPath = regexp.MustCompile(`^(\$|\$\$\.Execution\.Input)[.\[].+$`)
 
 // NewGenerateTask adds the states that issue codes. An execution whose key or
@@ -66,7 +67,9 @@ func NewGenerateTask(scope constructs.Construct, id string, props GenerateTaskPr
 		ready = sfn.Condition_And(ready, sfn.Condition_IsPresent(&props.TenantID), hasText(&props.TenantID))
 		cause += ", and the tenant at " + props.TenantID + " a string that is not empty"
 	}
-	noKey := sfn.NewFail(scope, new(id+" has no key"), &sfn.FailProps{Error: new(codegen.ErrBadRequest.Name()), Cause: &cause})
+	noKey := sfn.NewFail(scope, new(id+" has no key"), &sfn.FailProps{
+		Error: new(codegen.ErrBadRequest.Name()), Cause: &cause,
+	})
 	check := sfn.NewChoice(scope, new(id+" key check"), nil).When(ready, invoke, nil).Otherwise(noKey)
 	return &GenerateTask{Chain: sfn.Chain_Custom(check, &[]sfn.INextable{invoke}, invoke), Invoke: invoke}
 }
@@ -80,7 +83,8 @@ func (t *GenerateTask) Catch(code codegen.ErrorCode, handler sfn.IChainable) *Ge
 // hasID keeps out a null, which would become the key "null" and give all such
 // documents one code, or be sent as no key and cost a number on each retry.
 func hasID(path *string) sfn.Condition {
-	return sfn.Condition_And(sfn.Condition_IsPresent(path), sfn.Condition_Or(sfn.Condition_IsNumeric(path), hasText(path)))
+	numberOrText := sfn.Condition_Or(sfn.Condition_IsNumeric(path), hasText(path))
+	return sfn.Condition_And(sfn.Condition_IsPresent(path), numberOrText)
 }
 
 func hasText(path *string) sfn.Condition {
@@ -88,24 +92,31 @@ func hasText(path *string) sfn.Condition {
 }
 
 func (p *GenerateTaskProps) validate() error {
-	var found problems
-	found.unless(p.Function != nil, "Function is required")
-	found.unless(p.RuleCode != "", "RuleCode is required")
-	found.unless(keyPath.MatchString(p.IdempotencyKey),
-		"IdempotencyKey is %q; it must be the path of a business id, such as $.orderId or $$.Execution.Input.orderId", p.IdempotencyKey)
-	found.unless(p.Count >= 0 && p.Count <= codegen.MaxBatch, "Count is %d; it must be from 1 to %d", p.Count, codegen.MaxBatch)
-	found.unless(p.CountPath == "" || isPath(p.CountPath), "CountPath is %q; it must be a path such as $.count", p.CountPath)
-	found.unless(p.CountPath == "" || p.Count == 0, "give Count or CountPath, not both")
+	var check validate.Checker
+	check.That(p.Function != nil, "Function is required")
+	check.That(p.RuleCode != "", "RuleCode is required")
+	check.That(keyPath.MatchString(p.IdempotencyKey),
+		"IdempotencyKey is %q; it must be the path of a business id, such as $.orderId or $$.Execution.Input.orderId",
+		p.IdempotencyKey)
+	check.That(p.Count >= 0 && p.Count <= codegen.MaxBatch,
+		"Count is %d; it must be from 1 to %d", p.Count, codegen.MaxBatch)
+	check.That(p.CountPath == "" || isPath(p.CountPath),
+		"CountPath is %q; it must be a path such as $.count", p.CountPath)
+	check.That(p.CountPath == "" || p.Count == 0, "give Count or CountPath, not both")
 	if !isPath(p.TenantID) {
-		found.checkTenant(p.TenantID)
+		checkTenant(&check, p.TenantID)
 	}
-	return errors.Join(found...)
+	return check.All()
 }
 
 func (p *GenerateTaskProps) payload() map[string]any {
 	// Format turns a numeric id into the string that the function takes.
-	payload := map[string]any{"idempotencyKey": sfn.JsonPath_Format(new("{}"), sfn.JsonPath_StringAt(&p.IdempotencyKey))}
-	for name, value := range map[string]string{"ruleCode": p.RuleCode, "bizDate": p.BizDate, "tenantId": p.TenantID, "count": p.CountPath} {
+	key := sfn.JsonPath_Format(new("{}"), sfn.JsonPath_StringAt(&p.IdempotencyKey))
+	payload := map[string]any{"idempotencyKey": key}
+	given := map[string]string{
+		"ruleCode": p.RuleCode, "bizDate": p.BizDate, "tenantId": p.TenantID, "count": p.CountPath,
+	}
+	for name, value := range given {
 		if value != "" {
 			payload[name] = literalOrPath(value)
 		}

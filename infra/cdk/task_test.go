@@ -40,7 +40,8 @@ func taskMachine(t *testing.T, props cdk.GenerateTaskProps) machine {
 	t.Helper()
 	shop, function := taskScope(t)
 	props.Function = function
-	task := cdk.NewGenerateTask(shop, "Number", props).Catch(codegen.ErrExhausted, sfn.NewSucceed(shop, new("Full"), nil))
+	task := cdk.NewGenerateTask(shop, "Number", props)
+	task.Catch(codegen.ErrExhausted, sfn.NewSucceed(shop, new("Full"), nil))
 	sfn.NewStateMachine(shop, new("Machine"), &sfn.StateMachineProps{
 		DefinitionBody: sfn.DefinitionBody_FromChainable(task.Chain.Next(sfn.NewSucceed(shop, new("Done"), nil))),
 	})
@@ -54,12 +55,14 @@ func taskMachine(t *testing.T, props cdk.GenerateTaskProps) machine {
 func validDefinition(t *testing.T, of *template, prefix string) []byte {
 	t.Helper()
 	_, found := of.only(t, "StepFunctions::StateMachine", prefix)
-	definition := regexp.MustCompile(`<Service\w+>`).ReplaceAll([]byte(found.text("DefinitionString")), []byte(functionArn))
+	reference := regexp.MustCompile(`<Service\w+>`)
+	definition := reference.ReplaceAll([]byte(found.text("DefinitionString")), []byte(functionArn))
 	file := filepath.Join(t.TempDir(), "definition.json")
 	if err := os.WriteFile(file, definition, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	validator := exec.CommandContext(t.Context(), repositoryRoot+"/tools/node_modules/.bin/asl-validator", "--json-path", file)
+	const program = repositoryRoot + "/tools/node_modules/.bin/asl-validator"
+	validator := exec.CommandContext(t.Context(), program, "--json-path", file)
 	if output, err := validator.CombinedOutput(); err != nil {
 		t.Fatalf("asl-validator, which `make test` installs: %v\n%s\n%s", err, output, definition)
 	}
@@ -68,28 +71,34 @@ func validDefinition(t *testing.T, of *template, prefix string) []byte {
 
 func TestTheTaskSendsLiteralsAndPaths(t *testing.T) {
 	definition := taskMachine(t, cdk.GenerateTaskProps{
-		RuleCode: "INVOICE", IdempotencyKey: "$.orderId", TenantID: "$$.Execution.Input.tenant", BizDate: "$.date", CountPath: "$.lines",
+		RuleCode: "INVOICE", IdempotencyKey: "$.orderId", TenantID: "$$.Execution.Input.tenant",
+		BizDate: "$.date", CountPath: "$.lines",
 		BizParams: map[string]string{"branch": "$['branch-id']", "currency": "$"},
 	})
-	expectWithin(t, flat(definition.States[definition.StartAt].Choices), `{"Not":{"StringEquals":"","Variable":"$$.Execution.Input.tenant"}}`)
+	expectWithin(t, flat(definition.States[definition.StartAt].Choices),
+		`{"Not":{"StringEquals":"","Variable":"$$.Execution.Input.tenant"}}`)
 	call := definition.States["Number"]
 	want := `{"bizDate.$":"$.date","bizParams":{"branch.$":"$['branch-id']","currency":"$"},"count.$":"$.lines",` +
-		`"idempotencyKey.$":"States.Format('{}', $.orderId)","ruleCode":"INVOICE","tenantId.$":"$$.Execution.Input.tenant"}`
+		`"idempotencyKey.$":"States.Format('{}', $.orderId)","ruleCode":"INVOICE",` +
+		`"tenantId.$":"$$.Execution.Input.tenant"}`
 	if got := flat(call.Parameters); got != want {
 		t.Errorf("the payload is\n%s, want\n%s", got, want)
 	}
 	if call.Next != "Done" || call.ResultPath != "$.generated" {
 		t.Errorf("the call puts its result at %s and goes to %s", call.ResultPath, call.Next)
 	}
-	expectWithin(t, flat(call.Catch), `{"ErrorEquals":["CODE_GEN_SEQ_EXCEED_MAX"],"Next":"Full","ResultPath":"$.error"}`)
+	expectWithin(t, flat(call.Catch),
+		`{"ErrorEquals":["CODE_GEN_SEQ_EXCEED_MAX"],"Next":"Full","ResultPath":"$.error"}`)
 }
 
 func TestTheTaskChecksItsKeyAndRetriesOnlyTransientErrors(t *testing.T) {
 	definition := taskMachine(t, cdk.GenerateTaskProps{RuleCode: "INVOICE", IdempotencyKey: "$.id", Count: 3})
 	check, call := definition.States[definition.StartAt], definition.States["Number"]
 	want := `[{"And":[{"IsPresent":true,"Variable":"$.id"},{"Or":[{"IsNumeric":true,"Variable":"$.id"},` +
-		`{"And":[{"IsString":true,"Variable":"$.id"},{"Not":{"StringEquals":"","Variable":"$.id"}}]}]}],"Next":"Number"}]`
-	if got := flat(check.Choices); got != want || definition.States[check.Default].Error != codegen.ErrBadRequest.Name() {
+		`{"And":[{"IsString":true,"Variable":"$.id"},{"Not":{"StringEquals":"","Variable":"$.id"}}]}]}],` +
+		`"Next":"Number"}]`
+	got := flat(check.Choices)
+	if got != want || definition.States[check.Default].Error != codegen.ErrBadRequest.Name() {
 		t.Errorf("the first state chooses %s, or else %q", got, check.Default)
 	}
 	expectWithin(t, flat(call.Parameters), `"count":3`)
@@ -98,7 +107,8 @@ func TestTheTaskChecksItsKeyAndRetriesOnlyTransientErrors(t *testing.T) {
 		t.Fatalf("the call has %d retriers, want 1", len(call.Retry))
 	}
 	retried := call.Retry[0].ErrorEquals
-	expectWithin(t, flat(retried), "Lambda.TooManyRequestsException", "Lambda.Unknown", "Sandbox.Timedout", "Lambda.ServiceException")
+	expectWithin(t, flat(retried),
+		"Lambda.TooManyRequestsException", "Lambda.Unknown", "Sandbox.Timedout", "Lambda.ServiceException")
 	for code := range codegen.ErrorCode(600) {
 		if slices.Contains(retried, code.Name()) != (code == codegen.ErrUnavailable) {
 			t.Errorf("%s is wrongly in or out of %v", code.Name(), retried)
@@ -113,11 +123,15 @@ func TestTheTaskRefusesBadProps(t *testing.T) {
 	shop, function := taskScope(t)
 	for _, key := range []string{"", "order-17", "$", "$$.Execution.Id", "$$.State.Name", "$$.Map.Item.Index"} {
 		props := cdk.GenerateTaskProps{Function: function, RuleCode: "INVOICE", IdempotencyKey: key}
-		expectWithin(t, panicOf(func() { cdk.NewGenerateTask(shop, "Number"+key, props) }), "must be the path of a business id")
+		expectWithin(t, panicOf(func() { cdk.NewGenerateTask(shop, "Number"+key, props) }),
+			"must be the path of a business id")
 	}
-	props := cdk.GenerateTaskProps{IdempotencyKey: "$.id", Count: codegen.MaxBatch + 1, CountPath: "lines", TenantID: "a#b"}
+	props := cdk.GenerateTaskProps{
+		IdempotencyKey: "$.id", Count: codegen.MaxBatch + 1, CountPath: "lines", TenantID: "a#b",
+	}
 	expectWithin(t, panicOf(func() { cdk.NewGenerateTask(shop, "Other", props) }),
-		"Function is required", "RuleCode is required", "from 1 to 10000", "must be a path", "not both", "the tenant id")
+		"Function is required", "RuleCode is required", "from 1 to 10000",
+		"must be a path", "not both", "the tenant id")
 }
 
 func TestTheExampleIsValidJSONPath(t *testing.T) {

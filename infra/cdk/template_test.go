@@ -38,16 +38,19 @@ var (
 	defaults = settings{"timeZone": zone}
 	withIAM  = settings{
 		"timeZone": zone, "stage": "dev", "disposable": "true", "example": "true", "alertSecretArn": secretArn,
-		"roleTenants": `{"` + roleArn + `": "acme"}`, "alarmEmail": "ops@example.com", "logRetentionDays": "7", "requestsPerSecond": "50",
+		"roleTenants": `{"` + roleArn + `": "acme"}`, "alarmEmail": "ops@example.com",
+		"logRetentionDays": "7", "requestsPerSecond": "50",
 	}
 	withJWT = settings{
-		"timeZone": zone, "jwtIssuer": "https://login.example.com", "jwtAudience": "erp, shop", "jwtTenantClaim": "org",
+		"timeZone":  zone,
+		"jwtIssuer": "https://login.example.com", "jwtAudience": "erp, shop", "jwtTenantClaim": "org",
 		"existingTable": "restored", "alarmTopicArn": topicArn, "corsOrigins": "https://admin.example.com",
 		"domainName": "codes.example.com", "certificateArn": certificateArn,
 	}
 	withWorkflows  = with(withIAM, settings{"billing": true, "orderPull": true, "example": false})
 	withJWTBilling = with(withJWT, settings{
-		"billing": true, "billingEvery": "2m", "billingRetryEvery": "1h", "billingFirstRetry": "90s", "billingDelay": "0s",
+		"billing": true, "billingEvery": "2m", "billingRetryEvery": "1h",
+		"billingFirstRetry": "90s", "billingDelay": "0s",
 		"secretPrefix": "erp/v1.2", "existingWorkflowTable": "kept",
 	})
 )
@@ -74,7 +77,7 @@ type template struct {
 	stack     awscdk.Stack
 }
 
-// newApp builds no function; TestAnotherModuleCanImportTheConstruct does.
+// newApp skips the functions' builds, which TestAnotherModuleCanImportTheConstruct covers.
 func newApp(t *testing.T, given settings) awscdk.App {
 	t.Helper()
 	context := settings{"aws:cdk:bundling-stacks": []string{}}
@@ -104,7 +107,8 @@ func templateOf(t *testing.T, built awscdk.Stack) *template {
 	t.Helper()
 	assembly := awscdk.Stage_Of(built).Synth(nil)
 	result := &template{stack: built}
-	if err := json.Unmarshal(read(t, filepath.Join(*assembly.Directory(), *built.TemplateFile())), result); err != nil {
+	file := filepath.Join(*assembly.Directory(), *built.TemplateFile())
+	if err := json.Unmarshal(read(t, file), result); err != nil {
 		t.Fatal(err)
 	}
 	return result

@@ -39,9 +39,10 @@ func NewBilling(service *Service, props BillingProps) *Workflow {
 	if err := props.Validate(); err != nil {
 		panic(fmt.Errorf("codegen billing: %w", err))
 	}
-	service.billing = service.newWorkflow("Billing", workflowapi.Billing, lambdabuild.Billing, props.or(service.props.Stage, 5*time.Minute, time.Minute))
+	settings := props.withDefaults(service.props.Stage, 5*time.Minute, time.Minute)
+	service.billing = service.newWorkflow("Billing", workflowapi.Billing, lambdabuild.Billing, settings)
 	service.billing.Function.AddEnvironment(new(envname.BillingDelay), new(props.delay().String()), nil)
-	service.feedBilling()
+	service.connectWorkflows()
 	return service.billing
 }
 
@@ -51,13 +52,14 @@ func NewOrderPull(service *Service, props WorkflowProps) *Workflow {
 	if err := props.Validate(); err != nil {
 		panic(fmt.Errorf("codegen order pull: %w", err))
 	}
-	service.orderPull = service.newWorkflow("OrderPull", workflowapi.OrderPull, lambdabuild.OrderPull, props.or(service.props.Stage, time.Minute, 30*time.Second))
-	service.feedBilling()
+	settings := props.withDefaults(service.props.Stage, time.Minute, 30*time.Second)
+	service.orderPull = service.newWorkflow("OrderPull", workflowapi.OrderPull, lambdabuild.OrderPull, settings)
+	service.connectWorkflows()
 	return service.orderPull
 }
 
-// feedBilling lets order pull submit orders, once both workflows are there.
-func (s *Service) feedBilling() {
+// connectWorkflows lets order pull submit orders to billing, once the service has both.
+func (s *Service) connectWorkflows() {
 	if s.billing != nil && s.orderPull != nil {
 		s.orderPull.Function.AddEnvironment(new(envname.BillingOn), new("true"), nil)
 		grantItems(s.orderPull.Function, s.WorkflowTable.TableArn(), billingIntake)
@@ -74,7 +76,7 @@ func (s *Service) newWorkflow(id string, name workflowapi.Workflow, pkg string, 
 	s.addRoutes(name.Routes(), served, served)
 
 	scope := constructs.NewConstruct(s.Construct, new(id+"Workflow"))
-	w.StateMachine = newRounds(scope, w.Function, max(props.Every, props.RetryEvery))
+	w.StateMachine = newStateMachine(scope, w.Function, max(props.Every, props.RetryEvery))
 	w.Schedules = newSchedules(scope, w.StateMachine, props)
 	s.monitorExecutions(id, name, w)
 	if s.Alert != nil {

@@ -8,8 +8,9 @@ import (
 	"github.com/codegen/codegen/internal/workflow/rowstore"
 )
 
-// The partitions of the workflows' table. The workflows' own packages are too
-// heavy to import, so the local stack's tests hold these to their calls.
+// The partitions of the workflows' table. They are repeated here because the
+// workflows' packages are too heavy to import. The local stack's tests check
+// them against the calls that the functions make.
 const (
 	plans        = "plan#"
 	billedOrders = "order#"
@@ -18,7 +19,9 @@ const (
 
 var (
 	billingRows = []string{plans, billedOrders, "document#", "task#billing#"}
-	pullRows    = []string{shops, "pulled#", "snapshot#", "shipment#", "action#", "limit#", "tokens#", "tally#", "task#order-pull#"}
+	pullRows    = []string{
+		shops, "pulled#", "snapshot#", "shipment#", "action#", "limit#", "tokens#", "tally#", "task#order-pull#",
+	}
 )
 
 // workflowAccess is all that each function may do to the table's rows.
@@ -44,7 +47,8 @@ var billingIntake = []permission{
 
 func grantRows(function awslambda.Function, table awsdynamodb.ITable, permissions []permission) {
 	grantItems(function, table.TableArn(), permissions)
-	// AWS does not document which key leads in a query on an index, and these hold only keys and labels.
+	// Queries on an index get no condition, since AWS does not document which key
+	// LeadingKeys means for them. The indexes hold only keys and labels.
 	for _, index := range rowstore.Indexes {
 		allow(function, "dynamodb:Query", new(*table.TableArn()+"/index/"+string(index)))
 	}

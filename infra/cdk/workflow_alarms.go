@@ -9,7 +9,7 @@ import (
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
-// monitorParkedTasks serves both workflows, which share the metric.
+// monitorParkedTasks adds one alarm for both workflows, since they share the metric.
 func (s *Service) monitorParkedTasks() {
 	parked := s.metric(metrics.TasksParked)
 	alarms := s.newAlarms(alarm{"TasksParked", parked, atOnce, "A workflow's task waits for a person.", "parked-tasks"})
@@ -17,7 +17,8 @@ func (s *Service) monitorParkedTasks() {
 		alarmStatus("Workflows", dashboardWidth/3, alarms),
 		graph("Parked tasks", parked),
 		graph("Workflow table units",
-			s.WorkflowTable.MetricConsumedReadCapacityUnits(sumPerMinute()), s.WorkflowTable.MetricConsumedWriteCapacityUnits(sumPerMinute())),
+			s.WorkflowTable.MetricConsumedReadCapacityUnits(sumPerMinute()),
+			s.WorkflowTable.MetricConsumedWriteCapacityUnits(sumPerMinute())),
 	)
 }
 
@@ -35,8 +36,9 @@ func (s *Service) monitorExecutions(id string, name workflowapi.Workflow, w *Wor
 	}
 	failed := total(failures)
 	meaning := "An execution of " + string(name) + " failed, timed out or could not start."
+	alarms := s.newAlarms(alarm{id + "Executions", failed, atOnce, meaning, "failed-executions"})
 	s.Dashboard.AddWidgets(
-		alarmStatus(string(name), dashboardWidth/3, s.newAlarms(alarm{id + "Executions", failed, atOnce, meaning, "failed-executions"})),
+		alarmStatus(string(name), dashboardWidth/3, alarms),
 		graph("Executions of "+string(name), w.StateMachine.MetricSucceeded(sumPerMinute()), failed),
 		graph("Duration of "+string(name), w.StateMachine.MetricTime(perMinute("Maximum"))),
 	)

@@ -20,10 +20,13 @@ import (
 // over: enough for a step that times out and is retried several times.
 const lastRound = 15 * time.Minute
 
-// newRounds is [task.Drive] as a state machine, whose state is a [task.Round].
-func newRounds(scope constructs.Construct, function awslambda.IFunction, longestTick time.Duration) sfn.StateMachine {
+// newStateMachine is [task.Drive] as a state machine, whose state is a [task.Round].
+func newStateMachine(
+	scope constructs.Construct, function awslambda.IFunction, longestTick time.Duration,
+) sfn.StateMachine {
 	step := func(id string) awsstepfunctionstasks.LambdaInvoke {
-		return newRetriedInvoke(scope, id, task.StepTimeout, awsstepfunctionstasks.LambdaInvokeProps{LambdaFunction: function})
+		props := awsstepfunctionstasks.LambdaInvokeProps{LambdaFunction: function}
+		return newRetriedInvoke(scope, id, task.StepTimeout, props)
 	}
 	scan := step("Scan")
 	lanes := sfn.NewMap(scope, new("Each lane"), &sfn.MapProps{
@@ -66,5 +69,8 @@ func newSchedules(scope constructs.Construct, machine sfn.StateMachine, props Wo
 		rule.Node().AddDependency(role)
 		return rule
 	}
-	return []awsevents.CfnRule{schedule("New", task.New, props.Every), schedule("Retries", task.Retries, props.RetryEvery)}
+	return []awsevents.CfnRule{
+		schedule("New", task.New, props.Every),
+		schedule("Retries", task.Retries, props.RetryEvery),
+	}
 }

@@ -2,12 +2,13 @@ package cdk
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"time"
+
+	"github.com/codegen/codegen/internal/input/validate"
 )
 
-// DefaultBillingDelay stands where [BillingProps.Delay] is nil.
+// DefaultBillingDelay is used when [BillingProps.Delay] is nil.
 const DefaultBillingDelay = 5 * time.Minute
 
 // WorkflowProps are the settings that every [Workflow] has. None is required.
@@ -38,28 +39,31 @@ var secretPrefixPattern = regexp.MustCompile(`^[\w+=.@-]+(/[\w+=.@-]+)*$`)
 
 // Validate reports every mistake for which [NewOrderPull] would panic.
 func (p *WorkflowProps) Validate() error {
-	var found problems
+	var check validate.Checker
 	for _, every := range []time.Duration{p.Every, p.RetryEvery} {
-		found.unless(every >= 0 && every <= 24*time.Hour && every%time.Minute == 0,
+		check.That(every >= 0 && every <= 24*time.Hour && every%time.Minute == 0,
 			"a schedule is to run every %v; it must be whole minutes, up to a day", every)
 	}
-	found.unless(p.FirstRetry >= 0 && p.FirstRetry <= time.Hour, "the first retry is after %v; it must be within an hour", p.FirstRetry)
-	found.unless(p.SecretPrefix == "" || len(p.SecretPrefix) <= 200 && matches(secretPrefixPattern, p.SecretPrefix),
-		"the secret prefix is %q; it must be like codegen/prod: up to 200 ASCII letters, digits and / _ + = . @ -, with no slash at either end", p.SecretPrefix)
-	return errors.Join(found...)
+	check.That(p.FirstRetry >= 0 && p.FirstRetry <= time.Hour,
+		"the first retry is after %v; it must be within an hour", p.FirstRetry)
+	check.That(p.SecretPrefix == "" || len(p.SecretPrefix) <= 200 && matches(secretPrefixPattern, p.SecretPrefix),
+		"the secret prefix is %q; it must be like codegen/prod: "+
+			"up to 200 ASCII letters, digits and / _ + = . @ -, with no slash at either end", p.SecretPrefix)
+	return check.All()
 }
 
 // Validate reports every mistake for which [NewBilling] would panic.
 func (p *BillingProps) Validate() error {
-	found := problems{p.WorkflowProps.Validate()}
-	found.unless(p.delay() >= 0, "the billing delay is %v; it must not be negative", p.delay())
-	return errors.Join(found...)
+	var check validate.Checker
+	check.Add(p.WorkflowProps.Validate())
+	check.That(p.delay() >= 0, "the billing delay is %v; it must not be negative", p.delay())
+	return check.All()
 }
 
 func (p *BillingProps) delay() time.Duration { return *cmp.Or(p.Delay, new(DefaultBillingDelay)) }
 
-// or fills in what is not set.
-func (p *WorkflowProps) or(stage string, retryEvery, firstRetry time.Duration) WorkflowProps {
+// withDefaults fills in what is not set.
+func (p *WorkflowProps) withDefaults(stage string, retryEvery, firstRetry time.Duration) WorkflowProps {
 	return WorkflowProps{
 		Every:        cmp.Or(p.Every, time.Minute),
 		RetryEvery:   cmp.Or(p.RetryEvery, retryEvery),

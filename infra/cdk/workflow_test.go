@@ -27,7 +27,10 @@ var workflows = map[string]string{"ServiceBilling": lambdabuild.Billing, "Servic
 
 func TestWorkflowsLeaveTheCoreAsItIs(t *testing.T) {
 	off := synthesize(t, with(withWorkflows, settings{"billing": false, "orderPull": false}))
-	for _, word := range []string{"billing\"", "/billing/", "order-pull", "orderpull", "workflow", "parked", "aws::events", "aws::stepfunctions"} {
+	words := []string{
+		`billing"`, "/billing/", "order-pull", "orderpull", "workflow", "parked", "aws::events", "aws::stepfunctions",
+	}
+	for _, word := range words {
 		if strings.Contains(strings.ToLower(flat(off)), word) {
 			t.Errorf("with the workflows off, the template mentions %s", word)
 		}
@@ -72,19 +75,28 @@ func TestWorkflowFunctions(t *testing.T) {
 	}
 	for prefix, pkg := range workflows {
 		_, function := dev.function(t, pkg)
-		expect(t, function, map[string]string{"Timeout": flat(task.StepTimeout.Seconds()), "Environment": flat(settings{"Variables": with(own[pkg], settings{
-			envname.Stage: "dev", envname.WorkflowTable: "<" + table + ">", envname.GenerateFunction: "<" + generate + ">",
-			envname.SecretPrefix: "codegen/dev", envname.RoleTenants: `{"` + roleArn + `":"acme"}`,
-		})})})
+		variables := with(own[pkg], settings{
+			envname.Stage:            "dev",
+			envname.WorkflowTable:    "<" + table + ">",
+			envname.GenerateFunction: "<" + generate + ">",
+			envname.SecretPrefix:     "codegen/dev",
+			envname.RoleTenants:      `{"` + roleArn + `":"acme"}`,
+		})
+		expect(t, function, map[string]string{
+			"Timeout":     flat(task.StepTimeout.Seconds()),
+			"Environment": flat(settings{"Variables": variables}),
+		})
 
-		// The local stack's tests hold the statements on DynamoDB to the calls.
+		// The local stack's tests check the DynamoDB statements against the real calls.
 		_, policy := dev.only(t, "IAM::Policy", prefix+"Role")
 		others := slices.DeleteFunc(policy.statements()[1:], func(s string) bool {
-			return strings.Contains(s, "dynamodb:LeadingKeys") || strings.Contains(s, `"dynamodb:Query"`) && strings.Contains(s, "/index/")
+			onIndex := strings.Contains(s, `"dynamodb:Query"`) && strings.Contains(s, "/index/")
+			return onIndex || strings.Contains(s, "dynamodb:LeadingKeys")
 		})
 		want := []string{
 			`{"Action":"lambda:InvokeFunction","Effect":"Allow","Resource":"<` + generate + `>"}`,
-			`{"Action":"secretsmanager:GetSecretValue","Effect":"Allow","Resource":"arn:<AWS::Partition>:secretsmanager:<AWS::Region>:<AWS::AccountId>:secret:codegen/dev/*"}`,
+			`{"Action":"secretsmanager:GetSecretValue","Effect":"Allow","Resource":` +
+				`"arn:<AWS::Partition>:secretsmanager:<AWS::Region>:<AWS::AccountId>:secret:codegen/dev/*"}`,
 		}
 		if !slices.Equal(others, want) {
 			t.Errorf("%s may %s, want %s", pkg, others, want)
@@ -92,17 +104,25 @@ func TestWorkflowFunctions(t *testing.T) {
 
 		logs, _ := dev.only(t, "Logs::LogGroup", prefix)
 		_, filter := dev.only(t, "Logs::SubscriptionFilter", prefix)
-		expect(t, filter, map[string]string{"LogGroupName": "<" + logs + ">", "FilterPattern": alert.ParkedFilterPattern, "DestinationArn": "<" + alertFunction + ">"})
+		expect(t, filter, map[string]string{
+			"LogGroupName":   "<" + logs + ">",
+			"FilterPattern":  alert.ParkedFilterPattern,
+			"DestinationArn": "<" + alertFunction + ">",
+		})
 	}
 }
 
 func TestWorkflowRoutesNeedASignatureAndReachTheirFunction(t *testing.T) {
 	dev := synthesize(t, withWorkflows)
+	packages := map[workflowapi.Workflow]string{
+		workflowapi.Billing: lambdabuild.Billing, workflowapi.OrderPull: lambdabuild.OrderPull,
+	}
 	for route, found := range dev.routes(t, allRoutes) {
 		expect(t, found, map[string]string{"AuthorizationType": "AWS_IAM"})
-		for workflow, pkg := range map[workflowapi.Workflow]string{workflowapi.Billing: lambdabuild.Billing, workflowapi.OrderPull: lambdabuild.OrderPull} {
+		for workflow, pkg := range packages {
 			function, _ := dev.function(t, pkg)
-			if reaches := dev.integration(found).text("IntegrationUri") == "<"+function+">"; reaches != strings.Contains(route.Path, "/"+string(workflow)+"/") {
+			reaches := dev.integration(found).text("IntegrationUri") == "<"+function+">"
+			if reaches != strings.Contains(route.Path, "/"+string(workflow)+"/") {
 				t.Errorf("%s reaches %s: %t", route.Path, function, reaches)
 			}
 		}
@@ -114,7 +134,8 @@ func expectSchedule(t *testing.T, of *template, prefix, rate string, queue task.
 	machine, _ := of.only(t, "StepFunctions::StateMachine", prefix)
 	role, _ := of.only(t, "IAM::Role", prefix+"WorkflowScheduleRole")
 	_, policy := of.only(t, "IAM::Policy", prefix+"WorkflowScheduleRole")
-	expectWithin(t, policy.text("PolicyDocument"), `[{"Action":"states:StartExecution","Effect":"Allow","Resource":"<`+machine+`>"}]`)
+	expectWithin(t, policy.text("PolicyDocument"),
+		`[{"Action":"states:StartExecution","Effect":"Allow","Resource":"<`+machine+`>"}]`)
 	input, err := json.Marshal(task.FirstRound(queue, every))
 	if err != nil {
 		t.Fatal(err)
@@ -123,7 +144,9 @@ func expectSchedule(t *testing.T, of *template, prefix, rate string, queue task.
 	_, rule := of.only(t, "Events::Rule", prefix+"Workflow"+id)
 	expect(t, rule, map[string]string{
 		"ScheduleExpression": "rate(" + rate + ")",
-		"Targets":            flat([]any{settings{"Id": id, "Arn": "<" + machine + ">", "RoleArn": "<" + role + ">", "Input": string(input)}}),
+		"Targets": flat([]any{settings{
+			"Id": id, "Arn": "<" + machine + ">", "RoleArn": "<" + role + ">", "Input": string(input),
+		}}),
 	})
 }
 
@@ -135,7 +158,8 @@ func TestSchedulesStartValidStateMachines(t *testing.T) {
 	expectSchedule(t, dev, "ServiceOrderPull", "1 minute", task.Retries, time.Minute)
 	for prefix := range workflows {
 		definition := string(validDefinition(t, dev, prefix))
-		if strings.Count(definition, `"Lambda.TooManyRequestsException"`) != 2 || strings.Contains(definition, "JSONata") {
+		retried := strings.Count(definition, `"Lambda.TooManyRequestsException"`)
+		if retried != 2 || strings.Contains(definition, "JSONata") {
 			t.Errorf("want two retried steps in JSONPath, got %s", definition)
 		}
 	}
@@ -148,7 +172,9 @@ func TestWorkflowSettings(t *testing.T) {
 	_, machine := given.only(t, "StepFunctions::StateMachine", "")
 	expectWithin(t, machine.text("DefinitionString"), `"TimeoutSeconds":4500}`)
 	_, function := given.function(t, lambdabuild.Billing)
-	expectWithin(t, function.text("Environment"), envname.BillingDelay+`":"0s"`, envname.FirstRetry+`":"1m30s"`, envname.WorkflowTable+`":"kept"`, `"erp/v1.2"`)
+	expectWithin(t, function.text("Environment"),
+		envname.BillingDelay+`":"0s"`, envname.FirstRetry+`":"1m30s"`,
+		envname.WorkflowTable+`":"kept"`, `"erp/v1.2"`)
 	_, policy := given.only(t, "IAM::Policy", "ServiceBillingRole")
 	expectWithin(t, policy.text("PolicyDocument"), `:table/kept/index/queue"`, `:secret:erp/v1.2/*"`)
 	if count := len(given.all("DynamoDB::Table")) + len(given.all("Logs::SubscriptionFilter")); count != 0 {
@@ -159,11 +185,14 @@ func TestWorkflowSettings(t *testing.T) {
 func TestGrantsAndWorkflowsMayComeInAnyOrder(t *testing.T) {
 	shop := awscdk.NewStack(newApp(t, nil), new("Shop"), nil)
 	role := awsiam.NewRole(shop, new("Orders"), &awsiam.RoleProps{AssumedBy: awsiam.NewAccountRootPrincipal()})
-	service := cdk.NewService(shop, "Codes", cdk.ServiceProps{TimeZone: zone, RoleTenants: map[string]string{*role.RoleArn(): "acme"}})
+	service := cdk.NewService(shop, "Codes", cdk.ServiceProps{
+		TimeZone: zone, RoleTenants: map[string]string{*role.RoleArn(): "acme"},
+	})
 	service.GrantGenerate(role)
 	cdk.NewOrderPull(service, cdk.WorkflowProps{})
 	service.GrantManage(awsiam.NewUser(shop, new("Admin"), nil))
-	expectWithin(t, panicOf(func() { cdk.NewBilling(service, cdk.BillingProps{Delay: new(-time.Second)}) }), "must not be negative")
+	negative := cdk.BillingProps{Delay: new(-time.Second)}
+	expectWithin(t, panicOf(func() { cdk.NewBilling(service, negative) }), "must not be negative")
 	cdk.NewBilling(service, cdk.BillingProps{})
 	// This fails on a dependency cycle.
 	assertions.Template_FromStack(shop, nil)
@@ -176,7 +205,8 @@ func TestGrantsAndWorkflowsMayComeInAnyOrder(t *testing.T) {
 	_, pull := result.function(t, lambdabuild.OrderPull)
 	expectWithin(t, pull.text("Environment"), envname.BillingOn+`":"true"`, `"codegen/Shop"`)
 	_, table := result.only(t, "DynamoDB::Table", "CodesWorkflowTable")
-	if table.DeletionPolicy != "Retain" || table.UpdateReplacePolicy != "Retain" || table.text("DeletionProtectionEnabled") != "true" {
+	retained := table.DeletionPolicy == "Retain" && table.UpdateReplacePolicy == "Retain"
+	if !retained || table.text("DeletionProtectionEnabled") != "true" {
 		t.Errorf("the workflows' table is not protected: %+v", table)
 	}
 }
@@ -185,7 +215,8 @@ func TestOrderPullAloneCannotTouchBilling(t *testing.T) {
 	alone := synthesize(t, with(defaults, settings{"orderPull": true}))
 	_, function := alone.function(t, lambdabuild.OrderPull)
 	_, policy := alone.only(t, "IAM::Policy", "ServiceOrderPullRole")
-	if granted := function.text("Environment") + policy.text("PolicyDocument"); strings.Contains(granted, envname.BillingOn) || strings.Contains(granted, `"order#`) {
+	granted := function.text("Environment") + policy.text("PolicyDocument")
+	if strings.Contains(granted, envname.BillingOn) || strings.Contains(granted, `"order#`) {
 		t.Errorf("order pull has %s", granted)
 	}
 }

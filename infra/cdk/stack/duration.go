@@ -14,10 +14,10 @@ func (d *duration) UnmarshalText(text []byte) error {
 	return err
 }
 
-// period refuses zero, which the constructs would take for their default.
-type period time.Duration
+// positiveDuration refuses zero, which the constructs would take to mean their default.
+type positiveDuration time.Duration
 
-func (p *period) UnmarshalText(text []byte) error {
+func (p *positiveDuration) UnmarshalText(text []byte) error {
 	err := (*duration)(p).UnmarshalText(text)
 	if err == nil && *p <= 0 {
 		return errors.New("not above zero")

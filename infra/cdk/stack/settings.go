@@ -3,8 +3,6 @@ package stack
 import (
 	"encoding"
 	"encoding/json/v2"
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
@@ -15,6 +13,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 
 	"github.com/codegen/codegen/infra/cdk"
+	"github.com/codegen/codegen/internal/input/validate"
 )
 
 const productionStage = "prod"
@@ -65,14 +64,14 @@ func (s *settings) fields() map[string]any {
 		"example":           &s.example,
 
 		"billing":               &s.billing,
-		"billingEvery":          (*period)(&s.billingProps.Every),
-		"billingRetryEvery":     (*period)(&s.billingProps.RetryEvery),
-		"billingFirstRetry":     (*period)(&s.billingProps.FirstRetry),
+		"billingEvery":          (*positiveDuration)(&s.billingProps.Every),
+		"billingRetryEvery":     (*positiveDuration)(&s.billingProps.RetryEvery),
+		"billingFirstRetry":     (*positiveDuration)(&s.billingProps.FirstRetry),
 		"billingDelay":          (*duration)(&s.billingDelay),
 		"orderPull":             &s.orderPull,
-		"orderPullEvery":        (*period)(&s.orderPullProps.Every),
-		"orderPullRetryEvery":   (*period)(&s.orderPullProps.RetryEvery),
-		"orderPullFirstRetry":   (*period)(&s.orderPullProps.FirstRetry),
+		"orderPullEvery":        (*positiveDuration)(&s.orderPullProps.Every),
+		"orderPullRetryEvery":   (*positiveDuration)(&s.orderPullProps.RetryEvery),
+		"orderPullFirstRetry":   (*positiveDuration)(&s.orderPullProps.FirstRetry),
 		"secretPrefix":          &s.secretPrefix,
 		"existingWorkflowTable": &s.existingWorkflowTable,
 	}
@@ -93,13 +92,22 @@ var (
 		"alarmEmail":            {regexp.MustCompile(`^[^@\s]+@[^@\s]+$`), "one email address"},
 		"alarmTopicArn":         {arn("sns", `[\w-]+`), "the ARN of a standard SNS topic"},
 		"certificateArn":        {arn("acm", `certificate/.+`), "the ARN of an ACM certificate"},
-		"alertSecretArn":        {arn("secretsmanager", `secret:.+-[A-Za-z0-9]{6}`), "a secret's whole ARN, with its last six random characters"},
+		"alertSecretArn": {
+			arn("secretsmanager", `secret:.+-[A-Za-z0-9]{6}`),
+			"a secret's whole ARN, with its last six random characters",
+		},
 	}
 
 	retentions = map[int]awslogs.RetentionDays{
-		7: awslogs.RetentionDays_ONE_WEEK, 14: awslogs.RetentionDays_TWO_WEEKS, 30: awslogs.RetentionDays_ONE_MONTH,
-		90: awslogs.RetentionDays_THREE_MONTHS, 180: awslogs.RetentionDays_SIX_MONTHS, 365: awslogs.RetentionDays_ONE_YEAR,
-		731: awslogs.RetentionDays_TWO_YEARS, 1827: awslogs.RetentionDays_FIVE_YEARS, 3653: awslogs.RetentionDays_TEN_YEARS,
+		7:    awslogs.RetentionDays_ONE_WEEK,
+		14:   awslogs.RetentionDays_TWO_WEEKS,
+		30:   awslogs.RetentionDays_ONE_MONTH,
+		90:   awslogs.RetentionDays_THREE_MONTHS,
+		180:  awslogs.RetentionDays_SIX_MONTHS,
+		365:  awslogs.RetentionDays_ONE_YEAR,
+		731:  awslogs.RetentionDays_TWO_YEARS,
+		1827: awslogs.RetentionDays_FIVE_YEARS,
+		3653: awslogs.RetentionDays_TEN_YEARS,
 	}
 )
 
@@ -112,43 +120,45 @@ func arn(service, resource string) *regexp.Regexp {
 func readSettings(context map[string]any) (*settings, error) {
 	s := &settings{stage: productionStage, logRetentionDays: 30, billingDelay: cdk.DefaultBillingDelay}
 	if stage, given := context["stage"]; given {
-		if s.stage, _ = stage.(string); !stageName.MatchString(s.stage) {
-			return nil, fmt.Errorf("stage is %q; it must have 1 to 32 ASCII letters, digits and hyphens", stage)
+		s.stage, _ = stage.(string)
+		if !stageName.MatchString(s.stage) {
+			return nil, validate.Errorf("stage is %q; it must have 1 to 32 ASCII letters, digits and hyphens", stage)
 		}
 	}
 	values, err := stageValues(context, s.stage)
 	if err != nil {
 		return nil, err
 	}
-	var problems []error
+	var check validate.Checker
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		problems = append(problems, s.set(name, values[name]))
+		check.Add(s.set(name, values[name]))
 	}
-	if s.service.TimeZone == "" {
-		problems = append(problems, errors.New("timeZone is required, since it decides when a day's numbers start again: "+
-			"run `make deploy TIME_ZONE=Asia/Shanghai`, pass `-c timeZone=Asia/Shanghai`, or set it in cdk.json"))
-	}
-	if s.service.Disposable && s.stage == productionStage {
-		problems = append(problems, fmt.Errorf("the stage %s cannot be disposable; name another, as with `-c stage=dev`", s.stage))
-	}
-	if s.service.LogRetention = retentions[s.logRetentionDays]; s.service.LogRetention == "" {
-		problems = append(problems, fmt.Errorf("logRetentionDays is %d; it must be one of %v", s.logRetentionDays, slices.Sorted(maps.Keys(retentions))))
-	}
+	check.That(s.service.TimeZone != "", "timeZone is required, since it decides when a day's numbers start again: "+
+		"run `make deploy TIME_ZONE=Asia/Shanghai`, pass `-c timeZone=Asia/Shanghai`, or set it in cdk.json")
+	check.That(!s.service.Disposable || s.stage != productionStage,
+		"the stage %s cannot be disposable; name another, as with `-c stage=dev`", s.stage)
+	s.service.LogRetention = retentions[s.logRetentionDays]
+	check.That(s.service.LogRetention != "",
+		"logRetentionDays is %d; it must be one of %v", s.logRetentionDays, slices.Sorted(maps.Keys(retentions)))
+
 	if !reflect.ValueOf(s.jwt).IsZero() {
 		s.service.JWT = &s.jwt
 	}
-	s.billingProps.Delay, s.billingProps.SecretPrefix, s.orderPullProps.SecretPrefix = &s.billingDelay, s.secretPrefix, s.secretPrefix
-	return s, errors.Join(problems...)
+	s.billingProps.Delay = &s.billingDelay
+	s.billingProps.SecretPrefix, s.orderPullProps.SecretPrefix = s.secretPrefix, s.secretPrefix
+	return s, check.All()
 }
 
-// stageValues lays the context's own keys over those in stages.STAGE.
+// stageValues returns the settings in stages.STAGE, overridden by those at the top of the context.
 func stageValues(context map[string]any, stage string) (map[string]any, error) {
 	var stages map[string]map[string]any
 	if value := context["stages"]; value != nil && decode(value, &stages) != nil {
-		return nil, errors.New(`stages must hold the settings of each stage, as in {"prod": {"timeZone": "Asia/Shanghai"}}`)
+		return nil, validate.Errorf(
+			`stages must hold the settings of each stage, as in {"prod": {"timeZone": "Asia/Shanghai"}}`)
 	}
 	if _, listed := stages[stage]; !listed && len(stages) > 0 {
-		return nil, fmt.Errorf("stages in cdk.json has no entry for the stage %q; add one, or choose from %v", stage, slices.Sorted(maps.Keys(stages)))
+		return nil, validate.Errorf("stages in cdk.json has no entry for the stage %q; add one, or choose from %v",
+			stage, slices.Sorted(maps.Keys(stages)))
 	}
 	values := map[string]any{}
 	maps.Copy(values, stages[stage])
@@ -163,17 +173,18 @@ func stageValues(context map[string]any, stage string) (map[string]any, error) {
 func (s *settings) set(name string, value any) error {
 	field, known := s.fields()[name]
 	if !known {
-		return fmt.Errorf("%q is not a setting; the settings are %s", name, strings.Join(slices.Sorted(maps.Keys(s.fields())), ", "))
+		names := slices.Sorted(maps.Keys(s.fields()))
+		return validate.Errorf("%q is not a setting; the settings are %s", name, strings.Join(names, ", "))
 	}
-	// An unset shell variable must not pass for a choice of the default.
+	// An empty value is probably an unset shell variable, so do not take it to mean the default.
 	if value == "" {
-		return fmt.Errorf("%s is empty; give it a value or leave it out", name)
+		return validate.Errorf("%s is empty; give it a value or leave it out", name)
 	}
 	if err := decode(value, field); err != nil {
-		return fmt.Errorf("%s is %v; it must be %s", name, value, describe(field))
+		return validate.Errorf("%s is %v; it must be %s", name, value, describe(field))
 	}
 	if format, has := formats[name]; has && !format.pattern.MatchString(*field.(*string)) {
-		return fmt.Errorf("%s is %q; it must be %s", name, value, format.wanted)
+		return validate.Errorf("%s is %q; it must be %s", name, value, format.wanted)
 	}
 	return nil
 }
@@ -208,7 +219,7 @@ func describe(field any) string {
 		return "a whole number"
 	case *duration:
 		return "a duration such as 0s or 5m"
-	case *period:
+	case *positiveDuration:
 		return "a duration above zero, such as 5m"
 	case *[]string:
 		return "a list of strings"

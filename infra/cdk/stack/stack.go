@@ -28,7 +28,8 @@ func New(app awscdk.App) (awscdk.Stack, error) {
 		Description: new("codegen: business numbers, stage " + given.stage),
 	})
 	props := given.serviceProps(stack)
-	if err := errors.Join(props.Validate(), given.billingProps.Validate(), given.orderPullProps.Validate()); err != nil {
+	err = errors.Join(props.Validate(), given.billingProps.Validate(), given.orderPullProps.Validate())
+	if err != nil {
 		return nil, errors.Join(err, errors.New("docs/guides/deploy.md lists the settings"))
 	}
 	service := cdk.NewService(stack, "Service", props)
@@ -55,19 +56,22 @@ func (s *settings) serviceProps(stack awscdk.Stack) cdk.ServiceProps {
 		props.ExistingTable = awsdynamodb.Table_FromTableName(stack, new("ExistingTable"), &s.existingTable)
 	}
 	if s.existingWorkflowTable != "" {
-		props.ExistingWorkflowTable = awsdynamodb.Table_FromTableName(stack, new("ExistingWorkflowTable"), &s.existingWorkflowTable)
+		props.ExistingWorkflowTable = awsdynamodb.Table_FromTableName(
+			stack, new("ExistingWorkflowTable"), &s.existingWorkflowTable)
 	}
 	if s.alarmTopicArn != "" {
 		props.AlarmTopic = awssns.Topic_FromTopicArn(stack, new("ExistingTopic"), &s.alarmTopicArn)
 	}
 	if s.alertSecretArn != "" {
-		props.AlertSecret = awssecretsmanager.Secret_FromSecretCompleteArn(stack, new("AlertSecret"), &s.alertSecretArn)
+		props.AlertSecret = awssecretsmanager.Secret_FromSecretCompleteArn(
+			stack, new("AlertSecret"), &s.alertSecretArn)
 	}
 	if s.domainName != "" || s.certificateArn != "" {
 		props.Domain = &cdk.Domain{Name: s.domainName}
 	}
 	if s.certificateArn != "" {
-		props.Domain.Certificate = awscertificatemanager.Certificate_FromCertificateArn(stack, new("Certificate"), &s.certificateArn)
+		props.Domain.Certificate = awscertificatemanager.Certificate_FromCertificateArn(
+			stack, new("Certificate"), &s.certificateArn)
 	}
 	return props
 }
