@@ -33,7 +33,11 @@ type Samples struct {
 
 // Read decodes the files.
 func Read() (s Samples, _ error) {
-	err := errors.Join(strictjson.Decode(rulesJSON, &s.Rules), strictjson.Decode(plansJSON, &s.Plans), strictjson.Decode(ordersJSON, &s.Orders))
+	err := errors.Join(
+		strictjson.Decode(rulesJSON, &s.Rules),
+		strictjson.Decode(plansJSON, &s.Plans),
+		strictjson.Decode(ordersJSON, &s.Orders),
+	)
 	return s, err
 }
 

@@ -22,19 +22,20 @@ import (
 	"github.com/codegen/codegen/template-local/internal/stack"
 )
 
-type show struct {
-	play func(context.Context, demo.Stage) error
-	// settings turn the workflow on, with waits of seconds for minutes.
+// scenario is a demo with the settings of the stack that it needs.
+type scenario struct {
+	demo func(context.Context, demo.Environment) error
+	// settings turn the workflow on, and shorten its waits from minutes to seconds.
 	settings map[string]any
 }
 
-var shows = map[string]show{
+var scenarios = map[string]scenario{
 	"billing": {demo.Billing, map[string]any{"billing": true, "billingDelay": "0s", "billingFirstRetry": "2s"}},
 	"pull":    {demo.Pull, map[string]any{"orderPull": true, "orderPullFirstRetry": "2s"}},
 }
 
 func main() {
-	if len(os.Args) != 2 || shows[os.Args[1]].play == nil {
+	if len(os.Args) != 2 || scenarios[os.Args[1]].demo == nil {
 		fmt.Fprintln(os.Stderr, "usage: demo billing|pull")
 		os.Exit(2)
 	}
@@ -42,7 +43,7 @@ func main() {
 	// The first signal asks for a clean stop; a second one kills.
 	context.AfterFunc(ctx, stop)
 	var functionLogs logtest.Log
-	if err := shows[os.Args[1]].run(ctx, log.New(&functionLogs, "", 0)); err != nil {
+	if err := scenarios[os.Args[1]].run(ctx, log.New(&functionLogs, "", 0)); err != nil {
 		if ctx.Err() == nil {
 			fmt.Fprint(os.Stderr, functionLogs.String())
 		}
@@ -51,7 +52,7 @@ func main() {
 	}
 }
 
-func (s show) run(ctx context.Context, functionLogs *log.Logger) error {
+func (s scenario) run(ctx context.Context, functionLogs *log.Logger) error {
 	// A demo counts from 1, so it needs empty tables.
 	unsetErr := os.Unsetenv(dynamotest.EndpointVariable)
 	directory, err := os.MkdirTemp("", "codegen-demo")
@@ -80,6 +81,6 @@ func (s show) run(ctx context.Context, functionLogs *log.Logger) error {
 		if err != nil {
 			return err
 		}
-		return s.play(ctx, demo.Stage{Service: service, Secrets: secrets, Out: os.Stdout})
+		return s.demo(ctx, demo.Environment{Service: service, Secrets: secrets, Out: os.Stdout})
 	})
 }

@@ -18,7 +18,8 @@ import (
 )
 
 var (
-	address    = flag.String("addr", server.DefaultAddress, "loopback `HOST:PORT` to listen on; port 0 picks a free one")
+	address = flag.String("addr", server.DefaultAddress,
+		"loopback `HOST:PORT` to listen on; port 0 picks a free one")
 	cdkOut     = flag.String("cdk-out", "cdk.out", "`DIR` that cdk synth wrote")
 	buildDir   = flag.String("build-dir", "bin/functions", "`DIR` to build the functions in")
 	containers = flag.Int("containers", 4, "most containers of each function, beside those of a workflow's lanes")
@@ -39,7 +40,8 @@ func main() {
 
 func run(ctx context.Context) error {
 	if flag.NArg() > 0 || *containers < 1 || *tick < 0 {
-		return errors.New("it takes only flags, -containers must be at least 1, and -tick must not be negative; see -help")
+		return errors.New(
+			"it takes only flags, -containers must be at least 1, and -tick must not be negative; see -help")
 	}
 	listener, err := listen()
 	if err != nil {
@@ -66,7 +68,8 @@ func run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("Serving on %s from the table %s at %s\nTry:\n", options.URL, options.Template.TableName, options.DynamoDB)
+		fmt.Printf("Serving on %s from the table %s at %s\nTry:\n",
+			options.URL, options.Template.TableName, options.DynamoDB)
 		for _, request := range requests {
 			fmt.Println("  curl", request)
 		}

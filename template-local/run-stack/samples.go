@@ -13,7 +13,7 @@ import (
 	"github.com/codegen/codegen/template-local/internal/stack"
 )
 
-// createSamples adds those that are absent, and returns curl's arguments for
+// createSamples adds the sample rules and plans that are absent, and returns curl's arguments for
 // some requests to try.
 func createSamples(ctx context.Context, running *stack.Stack, url string) (requests []string, _ error) {
 	service, clientErr := client.New(url, client.Options{})
@@ -32,7 +32,9 @@ func createSamples(ctx context.Context, running *stack.Stack, url string) (reque
 		if err := billing.Create(ctx, service, nil); err != nil {
 			return nil, err
 		}
-		requests = append(requests, url+workflowapi.SubmitOrdersPath+" -d @template-local/billing/orders.json", url+workflowapi.PageDocumentsPath)
+		requests = append(requests,
+			url+workflowapi.SubmitOrdersPath+" -d @template-local/billing/orders.json",
+			url+workflowapi.PageDocumentsPath)
 	}
 	if _, on := running.Function("orderpull"); on {
 		requests = append(requests, url+workflowapi.PageShopsPath)

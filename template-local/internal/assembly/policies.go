@@ -26,7 +26,8 @@ func (t Template) Policies(role string) (documents [][]byte, err error) {
 		}
 	}
 	if own.ManagedPolicyArns != nil || own.PermissionsBoundary != nil || table.ResourcePolicy != nil {
-		return nil, fmt.Errorf("role %s: ManagedPolicyArns, PermissionsBoundary and a table's ResourcePolicy are not read", role)
+		return nil, fmt.Errorf(
+			"role %s: ManagedPolicyArns, PermissionsBoundary and a table's ResourcePolicy are not read", role)
 	}
 	for _, inline := range own.Policies {
 		documents = append(documents, inline.PolicyDocument)

@@ -10,7 +10,7 @@ import (
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
 )
 
-// The place where the stack pretends to be.
+// The region and the account that the local stack pretends to be in.
 const (
 	Region  = "us-east-1"
 	Account = "123456789012"
@@ -36,7 +36,7 @@ func arn(service, resource string) string {
 	return "arn:aws:" + service + ":" + Region + ":" + Account + ":" + resource
 }
 
-// resolve returns a copy of a JSON value with its functions applied.
+// resolve returns a copy of a JSON value, with CloudFormation's functions, such as Ref, evaluated.
 func (t Template) resolve(value any) (_ any, err error) {
 	switch value := value.(type) {
 	case []any:
@@ -96,7 +96,8 @@ func (t Template) substitute(text string) (_ string, err error) {
 	return text, err
 }
 
-// name calls a function after its package, and most else by its logical id.
+// name is the local value of a Ref. A function is named after its package, a
+// table as the Template says, and any other resource by its logical id.
 func (t Template) name(id string) (string, error) {
 	if value, pseudo := pseudoParameters[id]; pseudo {
 		return value, nil

@@ -22,7 +22,7 @@ type Function struct {
 	Role string
 }
 
-// Functions leaves out those that the CDK adds for its own use.
+// Functions returns the template's functions, except those that the CDK adds for its own use.
 func (t Template) Functions() (functions []Function, err error) {
 	for _, id := range t.ofType(functionType) {
 		pkg := t.packageOf(id)
@@ -58,8 +58,8 @@ type Route struct {
 	Scopes        []string
 }
 
-// Routes refuses a route that needs more of API Gateway than an exact match and
-// a payload 2.0 event.
+// Routes returns the API's routes. It refuses one that needs more of API Gateway
+// than an exact match and a payload 2.0 event.
 func (t Template) Routes() (routes []Route, err error) {
 	for _, id := range t.ofType("AWS::ApiGatewayV2::Route") {
 		var route struct {
@@ -77,12 +77,18 @@ func (t Template) Routes() (routes []Route, err error) {
 			return nil, err
 		}
 		if integration.IntegrationType != "AWS_PROXY" || integration.PayloadFormatVersion != "2.0" {
-			return nil, fmt.Errorf("route %s: only Lambda integrations in payload format 2.0 run locally", route.RouteKey)
+			return nil, fmt.Errorf(
+				"route %s: only Lambda integrations in payload format 2.0 run locally", route.RouteKey)
 		}
 		if strings.ContainsAny(route.RouteKey, "{$") || strings.HasPrefix(route.RouteKey, "ANY ") {
 			return nil, fmt.Errorf("route %s: only a fixed method and path is matched locally", route.RouteKey)
 		}
-		routes = append(routes, Route{route.RouteKey, FunctionName(integration.IntegrationURI), route.AuthorizationType, route.AuthorizationScopes})
+		routes = append(routes, Route{
+			Key:           route.RouteKey,
+			Function:      FunctionName(integration.IntegrationURI),
+			Authorization: route.AuthorizationType,
+			Scopes:        route.AuthorizationScopes,
+		})
 	}
 	return routes, nil
 }
@@ -90,7 +96,7 @@ func (t Template) Routes() (routes []Route, err error) {
 // Stage returns the name of the HTTP API's stage.
 func (t Template) Stage() (string, error) {
 	var stage struct{ StageName string }
-	err := t.sole("AWS::ApiGatewayV2::Stage", &stage)
+	err := t.propertiesOfOnly("AWS::ApiGatewayV2::Stage", &stage)
 	return stage.StageName, err
 }
 

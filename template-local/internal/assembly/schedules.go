@@ -21,7 +21,8 @@ var (
 	functionARN = regexp.MustCompile(regexp.QuoteMeta(arn("lambda", "function:")) + `(\w+)`)
 )
 
-// Schedules refuses a rule that does anything else.
+// Schedules returns the template's event rules. It refuses one that does not
+// start a single state machine at a fixed rate.
 func (t Template) Schedules() (schedules []Schedule, err error) {
 	for _, id := range t.ofType("AWS::Events::Rule") {
 		var rule struct {
@@ -56,7 +57,7 @@ func parseRate(expression string) time.Duration {
 	return time.Duration(count) * rateUnits[strings.TrimRight(unit, "s)")]
 }
 
-// StateMachine returns the definition of the one whose logical id begins with prefix.
+// StateMachine returns the definition of the state machine whose logical id begins with prefix.
 func (t Template) StateMachine(prefix string) (string, error) {
 	for _, id := range t.ofType(machineType) {
 		if strings.HasPrefix(id, prefix) {

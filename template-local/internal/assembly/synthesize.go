@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
+	"slices"
 
 	"github.com/codegen/codegen/infra/cdk/lambdabuild"
 	"github.com/codegen/codegen/internal/testkit/dynamotest"
@@ -21,7 +22,8 @@ func Synthesize(ctx context.Context, directory string, settings map[string]any) 
 		return Template{}, err
 	}
 	app := exec.CommandContext(ctx, "go", "run", "-buildvcs=false", lambdabuild.Module+"/infra/cdk/app")
-	app.Env = append(append(app.Environ(), dynamotest.Env()...), "CGO_ENABLED=0", "CDK_OUTDIR="+directory, "CDK_CONTEXT_JSON="+string(encoded))
+	app.Env = slices.Concat(app.Environ(), dynamotest.Env(),
+		[]string{"CGO_ENABLED=0", "CDK_OUTDIR=" + directory, "CDK_CONTEXT_JSON=" + string(encoded)})
 	if output, err := app.CombinedOutput(); err != nil {
 		return Template{}, fmt.Errorf("synthesizing: %w\n%s", err, output)
 	}

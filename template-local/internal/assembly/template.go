@@ -50,7 +50,11 @@ func Load(directory string) (Template, error) {
 	}
 	var template struct{ Resources map[string]resource }
 	err := readJSON(filepath.Join(directory, manifest.Artifacts[stacks[0]].Properties.TemplateFile), &template)
-	return Template{TableName: stacks[0], WorkflowTableName: stacks[0] + "-workflows", resources: template.Resources}, err
+	return Template{
+		TableName:         stacks[0],
+		WorkflowTableName: stacks[0] + "-workflows",
+		resources:         template.Resources,
+	}, err
 }
 
 func readJSON(path string, into any) error {
@@ -71,7 +75,7 @@ func (t Template) ofType(types ...string) []string {
 	})
 }
 
-// properties decodes those of a resource, with CloudFormation's functions resolved.
+// properties decodes a resource's properties, with CloudFormation's functions resolved.
 func (t Template) properties(id string, into any) error {
 	resolved, err := t.resolve(t.resources[id].Properties)
 	if err != nil {
@@ -84,8 +88,8 @@ func (t Template) properties(id string, into any) error {
 	return nil
 }
 
-// sole decodes the properties of the only resource of a type.
-func (t Template) sole(resourceType string, into any) error {
+// propertiesOfOnly decodes the properties of the only resource of a type.
+func (t Template) propertiesOfOnly(resourceType string, into any) error {
 	ids := t.ofType(resourceType)
 	if len(ids) != 1 {
 		return fmt.Errorf("the template must have one %s, and has %d", resourceType, len(ids))

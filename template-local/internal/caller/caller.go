@@ -24,7 +24,7 @@ func Send[T any](ctx context.Context, service *client.Client, path string, body 
 	return call[T](ctx, service, client.RawRequest{Path: path, Body: encoded})
 }
 
-// Ask calls a route that takes no body, with a query of names and values in turn.
+// Ask calls a route that takes no body. The query alternates names and values.
 func Ask[T any](ctx context.Context, service *client.Client, path string, query ...string) (T, error) {
 	values := url.Values{}
 	for pair := range slices.Chunk(query, 2) {

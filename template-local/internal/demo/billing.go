@@ -31,33 +31,37 @@ var sampleAmounts = map[string]string{
 	"RT-5001 farmer-payable":    "157.50",
 }
 
-// unlucky is the document whose first delivery fails.
-const unlucky = "SO-1001 payable"
+// failsOnce is the document whose first delivery fails.
+const failsOnce = "SO-1001 payable"
 
 // Billing bills the sample orders, and lets one delivery fail.
-func Billing(ctx context.Context, stage Stage) error {
+func Billing(ctx context.Context, env Environment) error {
 	receiver := workflowtest.NewReceiver()
 	defer receiver.Close()
 	receiver.Answer(func(delivery workflowtest.Delivery) int {
-		if name, _ := delivered(delivery); name == unlucky && delivery.Attempt == 1 {
+		if name, _ := delivered(delivery); name == failsOnce && delivery.Attempt == 1 {
 			return http.StatusServiceUnavailable
 		}
 		return http.StatusOK
 	})
-	orders, err := stage.submitSamples(ctx, receiver.URL())
+	orders, err := env.submitSamples(ctx, receiver.URL())
 	if err != nil {
 		return err
 	}
-	if _, err := Await(ctx, "the orders to be billed", func() (rowstore.Page[billing.OrderSummary], error) {
-		return caller.Ask[rowstore.Page[billing.OrderSummary]](ctx, stage.Service, workflowapi.PageOrdersPath, "feeStatus", fmt.Sprint(billing.Succeeded))
-	}, func(page rowstore.Page[billing.OrderSummary]) bool { return len(page.List) == orders }); err != nil {
+	type orderPage = rowstore.Page[billing.OrderSummary]
+	billed := func() (orderPage, error) {
+		status := fmt.Sprint(billing.Succeeded)
+		return caller.Ask[orderPage](ctx, env.Service, workflowapi.PageOrdersPath, "feeStatus", status)
+	}
+	hasAll := func(page orderPage) bool { return len(page.List) == orders }
+	if _, err := Await(ctx, "the orders to be billed", billed, hasAll); err != nil {
 		return err
 	}
-	documents, err := stage.showDocuments(ctx)
+	documents, err := env.showDocuments(ctx)
 	if err != nil {
 		return err
 	}
-	return stage.showDeliveries(ctx, documents, receiver.Deliveries())
+	return env.showDeliveries(ctx, documents, receiver.Deliveries())
 }
 
 // delivered names the document in a delivery, and gives its amount.
@@ -68,31 +72,34 @@ func delivered(delivery workflowtest.Delivery) (name, amount string) {
 	return body.OrderNo + " " + body.FeeType, body.Amount
 }
 
-func (s Stage) submitSamples(ctx context.Context, receiverURL string) (orders int, _ error) {
+func (e Environment) submitSamples(ctx context.Context, receiverURL string) (orders int, _ error) {
 	target := &webhook.Target{URL: receiverURL, Secret: "erp"}
 	samples, err := billingsamples.Read()
-	if err := cmp.Or(err, s.SetSecret(target.Secret, workflowtest.SigningSecret)); err != nil {
+	if err := cmp.Or(err, e.SetSecret(target.Secret, workflowtest.SigningSecret)); err != nil {
 		return 0, err
 	}
-	if err := samples.Create(ctx, s.Service, target); err != nil {
+	if err := samples.Create(ctx, e.Service, target); err != nil {
 		return 0, err
 	}
 	for _, wanted := range []string{"created", "unchanged"} {
-		receipts, err := caller.Send[[]billing.Receipt](ctx, s.Service, workflowapi.SubmitOrdersPath, samples.Orders)
+		receipts, err := caller.Send[[]billing.Receipt](
+			ctx, e.Service, workflowapi.SubmitOrdersPath, samples.Orders)
 		if err != nil {
 			return 0, err
-		} else if slices.ContainsFunc(receipts, func(receipt billing.Receipt) bool { return receipt.Result != wanted }) {
+		}
+		if slices.ContainsFunc(receipts, func(receipt billing.Receipt) bool { return receipt.Result != wanted }) {
 			return 0, fmt.Errorf("every order should be %s, but the receipts are %+v", wanted, receipts)
 		}
 	}
 	orders = len(samples.Orders.Orders)
-	s.say("Saved %d number rules and %d plans. Submitted %d orders, twice.", len(samples.Rules), len(samples.Plans), orders)
+	e.say("Saved %d number rules and %d plans. Submitted %d orders, twice.",
+		len(samples.Rules), len(samples.Plans), orders)
 	return orders, nil
 }
 
-// showDocuments returns them by the names in sampleAmounts.
-func (s Stage) showDocuments(ctx context.Context) (map[string]billing.Document, error) {
-	page, err := caller.Ask[rowstore.Page[billing.Document]](ctx, s.Service, workflowapi.PageDocumentsPath)
+// showDocuments prints and checks the documents, and returns them by the names in sampleAmounts.
+func (e Environment) showDocuments(ctx context.Context) (map[string]billing.Document, error) {
+	page, err := caller.Ask[rowstore.Page[billing.Document]](ctx, e.Service, workflowapi.PageDocumentsPath)
 	if err != nil {
 		return nil, err
 	}
@@ -104,19 +111,23 @@ func (s Stage) showDocuments(ctx context.Context) (map[string]billing.Document, 
 			documents[name], amounts[name] = d, d.Amount
 		}
 		perRule[d.RuleCode]++
-		lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s\t%8s\t%s\t%d", d.Number, d.OrderNo, d.OrderType, d.FeeType, d.Amount, d.Status, d.Failures))
+		lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s\t%8s\t%s\t%d",
+			d.Number, d.OrderNo, d.OrderType, d.FeeType, d.Amount, d.Status, d.Failures))
 	}
-	s.say("\nDocuments:")
-	if err = s.table(lines); len(page.List) != len(sampleAmounts) || !maps.Equal(amounts, sampleAmounts) {
+	e.say("\nDocuments:")
+	err = e.table(lines)
+	if len(page.List) != len(sampleAmounts) || !maps.Equal(amounts, sampleAmounts) {
 		return nil, fmt.Errorf("the documents should be %v", sampleAmounts)
 	}
 	for ruleCode, count := range perRule {
-		err = cmp.Or(err, s.checkLedger(ctx, ruleCode, count))
+		err = cmp.Or(err, e.checkLedger(ctx, ruleCode, count))
 	}
 	return documents, err
 }
 
-func (s Stage) showDeliveries(ctx context.Context, documents map[string]billing.Document, deliveries []workflowtest.Delivery) error {
+func (e Environment) showDeliveries(
+	ctx context.Context, documents map[string]billing.Document, deliveries []workflowtest.Delivery,
+) error {
 	statuses := map[string][]int{}
 	for _, delivery := range deliveries {
 		name, amount := delivered(delivery)
@@ -127,24 +138,27 @@ func (s Stage) showDeliveries(ctx context.Context, documents map[string]billing.
 	}
 	for name := range documents {
 		wanted := []int{http.StatusOK}
-		if name == unlucky {
+		if name == failsOnce {
 			wanted = []int{http.StatusServiceUnavailable, http.StatusOK}
 		}
 		if !slices.Equal(statuses[name], wanted) {
-			return fmt.Errorf("the receiver answered %v for %s, and should have answered %v", statuses[name], name, wanted)
+			return fmt.Errorf("the receiver answered %v for %s, and should have answered %v",
+				statuses[name], name, wanted)
 		}
 	}
-	retried := documents[unlucky]
+	retried := documents[failsOnce]
 	done, err := Await(ctx, "the retried task", func() (task.Task, error) {
-		return caller.Ask[task.Task](ctx, s.Service, workflowapi.Billing.GetTaskPath(), "id", retried.TaskID)
+		return caller.Ask[task.Task](ctx, e.Service, workflowapi.Billing.GetTaskPath(), "id", retried.TaskID)
 	}, func(t task.Task) bool { return t.State == task.Done && len(t.Errors) == 1 })
 	if err != nil {
 		return err
 	}
 	failed := done.LastError()
-	s.say("\nThe retry, in the task %s:", done.ID)
-	s.say("  failed: %s", failed.Reason)
-	s.say("  %.1f s later: delivered with the same number, %s", float64(retried.UpdateTime-failed.Time)/1000, retried.Number)
-	s.say("\nThe receiver verified %d signatures and accepted each of the %d documents once. The ledgers have no gap.", len(deliveries), len(documents))
+	e.say("\nThe retry, in the task %s:", done.ID)
+	e.say("  failed: %s", failed.Reason)
+	seconds := float64(retried.UpdateTime-failed.Time) / 1000
+	e.say("  %.1f s later: delivered with the same number, %s", seconds, retried.Number)
+	e.say("\nThe receiver verified %d signatures and accepted each of the %d documents once. The ledgers have no gap.",
+		len(deliveries), len(documents))
 	return nil
 }

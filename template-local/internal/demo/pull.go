@@ -32,25 +32,27 @@ const (
 
 // pull is a run of [Pull].
 type pull struct {
-	Stage
+	Environment
 	shop *venduretest.Shop
 }
 
 // Pull starts a real Vendure, pulls and numbers its orders, and ships one back.
-func Pull(ctx context.Context, stage Stage) error {
-	stage.say("Starting Vendure.")
+func Pull(ctx context.Context, env Environment) error {
+	env.say("Starting Vendure.")
 	shop, err := venduretest.Start(ctx)
 	if err != nil {
 		return err
 	}
 	defer shop.Close()
-	p := pull{stage, shop}
+	p := pull{env, shop}
 
 	const before, after = 3, 2
 	if err := cmp.Or(p.place(ctx, before), p.saveShop(ctx)); err != nil {
 		return err
 	}
-	first, err := p.awaitOrders(ctx, "the first pull", func(pulled []orderpull.OrderSummary) bool { return len(pulled) == before })
+	first, err := p.awaitOrders(ctx, "the first pull", func(pulled []orderpull.OrderSummary) bool {
+		return len(pulled) == before
+	})
 	if err != nil {
 		return err
 	}
@@ -67,7 +69,8 @@ func Pull(ctx context.Context, stage Stage) error {
 	})
 	if err != nil {
 		return err
-	} else if last[0].OrderID != shipped.OrderID || last[0].Number != shipped.Number {
+	}
+	if last[0].OrderID != shipped.OrderID || last[0].Number != shipped.Number {
 		return fmt.Errorf("the order %+v became %+v", shipped, last[0])
 	}
 	p.say("Placed %d more, and shipped %s. Incremental pulls brought the changes.", after, shipped.Number)
@@ -86,7 +89,8 @@ func (p pull) place(ctx context.Context, count int) error {
 func (p pull) saveShop(ctx context.Context) error {
 	rules, rulesErr := samples.Rules()
 	credentials, err := json.Marshal(p.shop.Credentials())
-	if err := cmp.Or(rulesErr, err, p.SetSecret(shopName, string(credentials)), caller.CreateRules(ctx, p.Service, rules...)); err != nil {
+	secretErr := p.SetSecret(shopName, string(credentials))
+	if err := cmp.Or(rulesErr, err, secretErr, caller.CreateRules(ctx, p.Service, rules...)); err != nil {
 		return err
 	}
 	settings := jsontext.Value(fmt.Sprintf(shopSettings, shopName, p.shop.URL, pullRule))
@@ -94,10 +98,13 @@ func (p pull) saveShop(ctx context.Context) error {
 	return err
 }
 
-// awaitOrders shows ready the orders that are numbered, in the order of their numbers.
-func (p pull) awaitOrders(ctx context.Context, what string, ready func([]orderpull.OrderSummary) bool) ([]orderpull.OrderSummary, error) {
+// awaitOrders polls until ready accepts the numbered orders, which are sorted by number.
+func (p pull) awaitOrders(
+	ctx context.Context, what string, ready func([]orderpull.OrderSummary) bool,
+) ([]orderpull.OrderSummary, error) {
 	return Await(ctx, what, func() ([]orderpull.OrderSummary, error) {
-		page, err := caller.Ask[rowstore.Page[orderpull.OrderSummary]](ctx, p.Service, workflowapi.PagePulledOrdersPath, "shop", shopName)
+		page, err := caller.Ask[rowstore.Page[orderpull.OrderSummary]](
+			ctx, p.Service, workflowapi.PagePulledOrdersPath, "shop", shopName)
 		slices.SortFunc(page.List, func(a, b orderpull.OrderSummary) int { return strings.Compare(a.Number, b.Number) })
 		return slices.DeleteFunc(page.List, func(order orderpull.OrderSummary) bool { return order.Number == "" }), err
 	}, ready)
@@ -106,22 +113,25 @@ func (p pull) awaitOrders(ctx context.Context, what string, ready func([]orderpu
 // ship sends the message twice, as a warehouse that retries would.
 func (p pull) ship(ctx context.Context, order orderpull.OrderSummary) error {
 	message := orderpull.Message{
-		Shop: shopName, OrderID: order.OrderID, InternalOrder: order.Number, Carrier: carrier, Parcels: []orderpull.Parcel{{TrackingNo: trackingNo}},
+		Shop: shopName, OrderID: order.OrderID, InternalOrder: order.Number,
+		Carrier: carrier, Parcels: []orderpull.Parcel{{TrackingNo: trackingNo}},
 	}
 	for range 2 {
-		if _, err := caller.Send[orderpull.Queued](ctx, p.Service, workflowapi.SubmitShipmentPath, message); err != nil {
+		_, err := caller.Send[orderpull.Queued](ctx, p.Service, workflowapi.SubmitShipmentPath, message)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// compare holds what was pulled to what Vendure has. Only the first order has been shipped.
+// compare checks what was pulled against what Vendure has. Only the first order has been shipped.
 func (p pull) compare(ctx context.Context, pulled []orderpull.OrderSummary) error {
 	placed, err := p.shop.Orders(ctx)
 	if err != nil {
 		return err
-	} else if len(placed) != len(pulled) {
+	}
+	if len(placed) != len(pulled) {
 		return fmt.Errorf("the shop has %d orders, and %d were pulled", len(placed), len(pulled))
 	}
 	lines := []string{"NUMBER\tVENDURE ORDER\tSTATUS\tSTATE IN VENDURE\tPARCELS IN VENDURE"}
@@ -140,12 +150,15 @@ func (p pull) compare(ctx context.Context, pulled []orderpull.OrderSummary) erro
 		if !slices.Equal(parcels, wanted) {
 			return fmt.Errorf("the shop has the parcels %q for %s, and should have %q", parcels, order.Number, wanted)
 		}
-		lines = append(lines, strings.Join([]string{order.Number, placed[at].Code, order.Status, placed[at].State, cmp.Or(strings.Join(parcels, ", "), "-")}, "\t"))
+		parcelList := cmp.Or(strings.Join(parcels, ", "), "-")
+		cells := []string{order.Number, placed[at].Code, order.Status, placed[at].State, parcelList}
+		lines = append(lines, strings.Join(cells, "\t"))
 	}
 	p.say("\nOrders:")
 	if err := cmp.Or(p.table(lines), p.checkLedger(ctx, pullRule, len(pulled))); err != nil {
 		return err
 	}
-	p.say("\nEach of Vendure's %d orders has one number, the ledger has no gap, and the parcel was sent once.", len(placed))
+	p.say("\nEach of Vendure's %d orders has one number, the ledger has no gap, and the parcel was sent once.",
+		len(placed))
 	return nil
 }

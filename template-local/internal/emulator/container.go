@@ -15,9 +15,9 @@ import (
 	"time"
 )
 
-// launcher becomes the emulator, and leaves a watchdog that ends it when
-// standard input closes, which it does however this process ends. On SIGTERM
-// the emulator sends the function SIGKILL.
+// launcher runs the emulator in place of the shell. It leaves a watchdog that ends
+// the emulator when standard input closes, which happens however this process
+// ends. On SIGTERM the emulator sends the function SIGKILL.
 const launcher = `exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-`
 
 const (
@@ -27,9 +27,9 @@ const (
 
 // container is one emulator with its function's process.
 type container struct {
-	address  string
-	process  *exec.Cmd
-	lifeline io.Closer
+	address string
+	process *exec.Cmd
+	stdin   io.Closer
 	// gone closes once the emulator and the function have both ended.
 	gone chan struct{}
 }
@@ -49,14 +49,14 @@ func startContainer(function Function) (*container, error) {
 	// The function inherits this pipe, so Wait waits for it too.
 	process.Stdout = &logLines{name: function.Name, log: function.Log}
 	process.Stderr = process.Stdout
-	lifeline, err := process.StdinPipe()
+	stdin, err := process.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
 	if err := process.Start(); err != nil {
 		return nil, err
 	}
-	c := &container{address: address, process: process, lifeline: lifeline, gone: make(chan struct{})}
+	c := &container{address: address, process: process, stdin: stdin, gone: make(chan struct{})}
 	go func() {
 		_ = process.Wait()
 		close(c.gone)
@@ -68,9 +68,9 @@ func startContainer(function Function) (*container, error) {
 	return c, nil
 }
 
-// freeAddresses prefers a random one of the 16 million loopback addresses. The
-// emulator obeys any web page that finds it, and a page can scan the ports of
-// one address. macOS has only the one.
+// freeAddresses returns two free ports, on a random one of the 16 million loopback
+// addresses. The emulator accepts calls from any web page, and a page can scan the
+// ports of a known address. On macOS only 127.0.0.1 works.
 func freeAddresses() (first, second string, err error) {
 	host := fmt.Sprintf("127.%d.%d.%d", 1+rand.IntN(254), rand.IntN(256), 1+rand.IntN(254))
 	one, err := net.Listen("tcp", host+":0")
@@ -111,13 +111,13 @@ func (c *container) alive() bool {
 }
 
 func (c *container) stop() {
-	_ = c.lifeline.Close()
+	_ = c.stdin.Close()
 	defer time.AfterFunc(stopTimeout, func() { _ = c.process.Process.Kill() }).Stop()
 	<-c.gone
 }
 
-// A connection for each call tells an emulator that was already dead, which
-// refuses it, from one that died with the call.
+// client opens a connection for each call. A refused connection then shows that
+// the emulator was dead already, and did not die during the call.
 var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
 func (c *container) post(ctx context.Context, payload []byte) (status int, body []byte, err error) {

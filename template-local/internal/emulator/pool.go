@@ -94,8 +94,8 @@ func IsJSON(text []byte) bool {
 	return jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// outcome goes by the shape of the body, since the emulator answers 200 with no
-// X-Amz-Function-Error header either way.
+// outcome tells a failure from a result by the body, since the emulator answers
+// 200 with no X-Amz-Function-Error header either way.
 func outcome(body []byte) ([]byte, error) {
 	var failure FunctionError
 	if json.Unmarshal(body, &failure) == nil && failure.Type != "" {
@@ -111,11 +111,12 @@ func (p *Pool) take() (c *container, warm bool, err error) {
 		return nil, false, errClosed
 	}
 	if len(p.idle) > 0 {
-		// Taking turns shows what differs between containers, such as their leases.
+		// Use the containers in rotation, to show what differs between them, such as their leases.
 		c, p.idle = p.idle[0], p.idle[1:]
 		return c, true, nil
 	}
-	if c, err = startContainer(p.function); err == nil {
+	c, err = startContainer(p.function)
+	if err == nil {
 		p.running[c] = true
 	}
 	return c, false, err

@@ -23,11 +23,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// obey returns the process id of its emulator.
-func obey(order string) (int, error) {
-	switch order {
+// obey does what the command says, and returns the process id of its emulator.
+func obey(command string) (int, error) {
+	switch command {
 	case "fail":
-		return 0, errors.New("as ordered")
+		return 0, errors.New("as told")
 	case "exit":
 		os.Exit(1)
 	case "hang":
@@ -55,12 +55,12 @@ func newPool(t *testing.T, size int) *emulator.Pool {
 	return pool
 }
 
-func emulatorOf(t *testing.T, pool *emulator.Pool, order string) int {
+func emulatorOf(t *testing.T, pool *emulator.Pool, command string) int {
 	t.Helper()
-	result, err := pool.Invoke(t.Context(), []byte(strconv.Quote(order)))
+	result, err := pool.Invoke(t.Context(), []byte(strconv.Quote(command)))
 	pid, _ := strconv.Atoi(string(result))
 	if err != nil || pid <= 1 {
-		t.Errorf("%s: got %q, %v", order, result, err)
+		t.Errorf("%s: got %q, %v", command, result, err)
 	}
 	return pid
 }
@@ -84,10 +84,11 @@ func TestCallsShareTheContainersInTurn(t *testing.T) {
 
 func TestFailuresAreNamedAsOnLambda(t *testing.T) {
 	pool := newPool(t, 1)
-	for order, want := range map[string]string{"fail": "errorString", "exit": "Runtime.ExitError", "hang": "Sandbox.Timedout"} {
-		_, err := pool.Invoke(t.Context(), []byte(strconv.Quote(order)))
+	failures := map[string]string{"fail": "errorString", "exit": "Runtime.ExitError", "hang": "Sandbox.Timedout"}
+	for command, want := range failures {
+		_, err := pool.Invoke(t.Context(), []byte(strconv.Quote(command)))
 		if failure, ok := errors.AsType[*emulator.FunctionError](err); !ok || failure.Type != want {
-			t.Errorf("%s: got %v, want %s", order, err, want)
+			t.Errorf("%s: got %v, want %s", command, err, want)
 		}
 		emulatorOf(t, pool, "carry on")
 	}

@@ -30,10 +30,14 @@ func newCondition(operator, key string, values []string) (condition, error) {
 		return condition{}, fmt.Errorf("the condition key %s is not evaluated", key)
 	case !slices.Contains([]string{allLike, allEqual, anyLike, anyEqual, isMissing}, operator):
 		return condition{}, fmt.Errorf("the condition operator %s is not evaluated", operator)
-	case len(values) == 0, operator == isMissing && (len(values) > 1 || values[0] != "true" && values[0] != "false"):
+	case len(values) == 0, operator == isMissing && !isBoolean(values):
 		return condition{}, fmt.Errorf("the condition %s on %q is not evaluated", operator, values)
 	}
 	return condition{operator, values}, nil
+}
+
+func isBoolean(values []string) bool {
+	return len(values) == 1 && (values[0] == "true" || values[0] == "false")
 }
 
 func (c condition) holds(keys []string) bool {

@@ -58,7 +58,8 @@ func (p Policy) Unused(requests []Request) (unused []string) {
 		}
 		for _, grant := range s.grants() {
 			exact := !strings.ContainsAny(grant.actions[0]+grant.resources[0], "*?")
-			if !exact || !slices.ContainsFunc(requests, func(r Request) bool { return grant.applies(r) && p.Allows(r) }) {
+			uses := func(r Request) bool { return grant.applies(r) && p.Allows(r) }
+			if !exact || !slices.ContainsFunc(requests, uses) {
 				unused = append(unused, fmt.Sprint(grant.actions[0], " on ", grant.resources[0], " ", grant.conditions))
 			}
 		}
@@ -81,7 +82,9 @@ func (s statement) grants() (grants []statement) {
 	for _, action := range s.actions {
 		for _, resource := range s.resources {
 			for _, conditions := range choices {
-				grants = append(grants, statement{actions: []string{action}, resources: []string{resource}, conditions: conditions})
+				grants = append(grants, statement{
+					actions: []string{action}, resources: []string{resource}, conditions: conditions,
+				})
 			}
 		}
 	}

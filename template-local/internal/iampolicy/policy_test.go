@@ -66,7 +66,8 @@ func TestAllows(t *testing.T) {
 func TestUnused(t *testing.T) {
 	policy := mustParse(t,
 		on("Allow", "PutItem", "ForAllValues:StringLike", `["C#*","K#*"]`),
-		`"Effect":"Allow","Action":["dynamodb:GetItem","dynamodb:Scan","dynamodb:Get*","logs:PutLogEvents"],"Resource":"table"`)
+		`"Effect":"Allow","Action":["dynamodb:GetItem","dynamodb:Scan","dynamodb:Get*","logs:PutLogEvents"],`+
+			`"Resource":"table"`)
 	unused := policy.Unused([]iampolicy.Request{request("PutItem", "C#a"), request("GetItem", "K#a")})
 	want := []string{"K#*", "Scan", "Get*"}
 	if len(unused) != len(want) {

@@ -23,7 +23,7 @@ func TestCommand(t *testing.T) {
 	command := func(t *testing.T, flags ...string) *exec.Cmd {
 		process := exec.CommandContext(t.Context(), binary,
 			append([]string{"-addr", "127.0.0.1:0", "-cdk-out", cdkOut, "-build-dir", buildDir}, flags...)...)
-		// Its dynalite is one of the children to account for.
+		// Have it start its own dynalite, which is one of the children that must end.
 		process.Env = append(process.Environ(), dynamotest.EndpointVariable+"=")
 		return process
 	}
@@ -34,7 +34,8 @@ func TestCommand(t *testing.T) {
 		"-containers": {"-containers", "0"},
 		"-secrets":    {"-secrets", "absent"},
 	} {
-		if output, err := command(t, flags...).CombinedOutput(); err == nil || !strings.Contains(string(output), mention) {
+		output, err := command(t, flags...).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), mention) {
 			t.Errorf("%q: got %v and %q, want a mention of %q", flags, err, output, mention)
 		}
 	}
@@ -77,7 +78,8 @@ func tryPrintedRequests(t *testing.T, stdout io.Reader) {
 			t.Fatalf("the output ended after %d curl lines", tried)
 		}
 		if curl := curlLine.FindStringSubmatch(lines.Text()); curl != nil {
-			want(t, apitest.Target{URL: curl[1], Client: http.DefaultClient}.Do(t, "POST "+curl[2], curl[3]), 200, "ORD")
+			target := apitest.Target{URL: curl[1], Client: http.DefaultClient}
+			want(t, target.Do(t, "POST "+curl[2], curl[3]), 200, "ORD")
 			tried++
 		}
 	}

@@ -24,8 +24,8 @@ import (
 const (
 	// maxPayload is Lambda's limit on a synchronous call.
 	maxPayload = 6 << 20
-	// standIn is every caller's name, since nothing is verified.
-	standIn = "local"
+	// localCaller is every caller's name, since the local stack verifies no one.
+	localCaller = "local"
 )
 
 // serveRoute answers as an HTTP API does, its own refusals included.
@@ -39,12 +39,15 @@ func (s *Stack) serveRoute(w http.ResponseWriter, r *http.Request) {
 	r.Header.Set("Host", r.Host)
 	f := s.functions[route.Function]
 	target := integration{route.Key, f}
-	transport := gatewaytest.Transport{Stage: s.stage, Generate: target, Rules: target, Identity: identity(route, f, r)}
+	transport := gatewaytest.Transport{
+		Stage: s.stage, Generate: target, Rules: target, Identity: identity(route, f, r),
+	}
 	response, err := transport.RoundTrip(r)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		refuse(w, http.StatusRequestEntityTooLarge, "Request Entity Too Large")
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		s.log.Printf("gateway: %s: %v", route.Key, err)
 		refuse(w, http.StatusInternalServerError, "Internal Server Error")
 		return
@@ -59,11 +62,11 @@ func (s *Stack) serveRoute(w http.ResponseWriter, r *http.Request) {
 func identity(route assembly.Route, f *function, r *http.Request) *gatewaytest.Identity {
 	switch route.Authorization {
 	case "AWS_IAM":
-		return gatewaytest.IAM("arn:aws:iam::" + assembly.Account + ":user/" + standIn)
+		return gatewaytest.IAM("arn:aws:iam::" + assembly.Account + ":user/" + localCaller)
 	case "JWT":
-		claims := map[string]string{"sub": standIn, "scope": strings.Join(route.Scopes, " ")}
+		claims := map[string]string{"sub": localCaller, "scope": strings.Join(route.Scopes, " ")}
 		if claim := f.Environment[envname.TenantClaim]; claim != "" {
-			claims[claim] = cmp.Or(r.Header.Get(wire.HeaderTenant), standIn)
+			claims[claim] = cmp.Or(r.Header.Get(wire.HeaderTenant), localCaller)
 		}
 		return gatewaytest.JWT(claims)
 	default:
@@ -71,7 +74,7 @@ func identity(route assembly.Route, f *function, r *http.Request) *gatewaytest.I
 	}
 }
 
-// integration completes an event with what differs from request to request.
+// integration adds the route's key and the request's details to an event, and calls the function.
 type integration struct {
 	routeKey string
 	function *function
@@ -84,9 +87,14 @@ func (i integration) Invoke(ctx context.Context, payload []byte) ([]byte, error)
 	}
 	event.RouteKey = i.routeKey
 	request := &event.RequestContext
-	request.RouteKey, request.AccountID, request.DomainName = i.routeKey, assembly.Account, event.Headers["host"]
-	request.RequestID, request.TimeEpoch = rand.Text()[:16], time.Now().UnixMilli()
-	request.HTTP.Path, request.HTTP.SourceIP, request.HTTP.UserAgent = event.RawPath, "127.0.0.1", event.Headers["user-agent"]
+	request.RouteKey = i.routeKey
+	request.AccountID = assembly.Account
+	request.DomainName = event.Headers["host"]
+	request.RequestID = rand.Text()[:16]
+	request.TimeEpoch = time.Now().UnixMilli()
+	request.HTTP.Path = event.RawPath
+	request.HTTP.SourceIP = "127.0.0.1"
+	request.HTTP.UserAgent = event.Headers["user-agent"]
 	payload, err := json.Marshal(event, json.Deterministic(true))
 	if err != nil {
 		return nil, err
@@ -94,7 +102,7 @@ func (i integration) Invoke(ctx context.Context, payload []byte) ([]byte, error)
 	return i.function.pool.Invoke(ctx, payload)
 }
 
-// refuse has the shape of API Gateway's and Lambda's own errors.
+// refuse writes an error in the shape of API Gateway's and Lambda's own.
 func refuse(w http.ResponseWriter, status int, message string) {
 	reply(w, status, map[string]string{"message": message})
 }

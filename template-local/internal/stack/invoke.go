@@ -25,12 +25,14 @@ func (s *Stack) serveInvoke(w http.ResponseWriter, r *http.Request, name string)
 		return
 	}
 	if kind := r.Header.Get("X-Amz-Invocation-Type"); kind != "" && kind != "RequestResponse" {
-		refuseAs(w, http.StatusBadRequest, "InvalidParameterValueException", "Only the invocation type RequestResponse runs locally")
+		refuseAs(w, http.StatusBadRequest, "InvalidParameterValueException",
+			"Only the invocation type RequestResponse runs locally")
 		return
 	}
 	payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuseAs(w, http.StatusRequestEntityTooLarge, "RequestTooLargeException", fmt.Sprintf("The payload is over %d bytes", maxPayload))
+		refuseAs(w, http.StatusRequestEntityTooLarge, "RequestTooLargeException",
+			fmt.Sprintf("The payload is over %d bytes", maxPayload))
 		return
 	}
 	if len(payload) == 0 {

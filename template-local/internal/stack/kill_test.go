@@ -12,36 +12,36 @@ import (
 	"github.com/codegen/codegen/internal/testkit/dynamoproxy"
 )
 
-// saboteur is a client's transport that has every fourth request killed, with
+// killer is a client's transport that has every fourth request killed, with
 // all of its function's containers, at its first call to DynamoDB. That call is
 // refused, which is what makes it safe to send even a request with no key again.
-type saboteur struct {
+type killer struct {
 	rig *rig
 	// alone keeps other requests out of the containers that are about to die.
 	alone           sync.RWMutex
 	requests, kills atomic.Int64
 }
 
-func (s *saboteur) observe(r *rig, function string, call dynamoproxy.Call) {
+func (k *killer) observe(r *rig, function string, call dynamoproxy.Call) {
 	if call.Fault == dynamoproxy.Throttle {
-		s.kills.Add(1)
+		k.kills.Add(1)
 		r.stack.Kill(function)
 	}
 }
 
-func (s *saboteur) RoundTrip(request *http.Request) (*http.Response, error) {
-	if s.requests.Add(1)%4 != 0 {
-		s.alone.RLock()
-		defer s.alone.RUnlock()
+func (k *killer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if k.requests.Add(1)%4 != 0 {
+		k.alone.RLock()
+		defer k.alone.RUnlock()
 		return http.DefaultTransport.RoundTrip(request)
 	}
-	s.alone.Lock()
-	defer s.alone.Unlock()
-	before := s.kills.Load()
-	s.rig.inject(func(dynamoproxy.Call) dynamoproxy.Fate { return dynamoproxy.Fate{Fault: dynamoproxy.Throttle} })
+	k.alone.Lock()
+	defer k.alone.Unlock()
+	before := k.kills.Load()
+	k.rig.inject(func(dynamoproxy.Call) dynamoproxy.Fate { return dynamoproxy.Fate{Fault: dynamoproxy.Throttle} })
 	response, err := http.DefaultTransport.RoundTrip(request)
-	s.rig.inject(nil)
-	if err != nil || s.kills.Load() == before {
+	k.rig.inject(nil)
+	if err != nil || k.kills.Load() == before {
 		return response, err
 	}
 	response.Body.Close()
@@ -56,11 +56,11 @@ func (s *saboteur) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func TestSuiteWithContainersKilled(t *testing.T) {
-	s := new(saboteur)
-	s.rig = start(t, template, s.observe)
-	s.rig.runSuite(t, s)
-	t.Logf("%d of %d requests were killed", s.kills.Load(), s.requests.Load())
-	if s.kills.Load() < 10 {
+	k := new(killer)
+	k.rig = start(t, template, k.observe)
+	k.rig.runSuite(t, k)
+	t.Logf("%d of %d requests were killed", k.kills.Load(), k.requests.Load())
+	if k.kills.Load() < 10 {
 		t.Error("too few kills to show anything")
 	}
 }
@@ -70,7 +70,8 @@ func TestKeyedStrictNumbersSurviveKills(t *testing.T) {
 	var writes, failures atomic.Int64
 	r := start(t, template, func(r *rig, function string, call dynamoproxy.Call) {
 		// This write has been applied; the other containers die wherever they are.
-		if function == generate && call.IsWrite() && call.Status == http.StatusOK && writes.Add(1)%writesBetweenKills == 0 {
+		applied := function == generate && call.IsWrite() && call.Status == http.StatusOK
+		if applied && writes.Add(1)%writesBetweenKills == 0 {
 			r.stack.Kill(generate)
 		}
 	})
@@ -80,7 +81,8 @@ func TestKeyedStrictNumbersSurviveKills(t *testing.T) {
 			reply, err := r.Send(t.Context(), apitest.Generate, keyed(rule, document))
 			if err != nil {
 				return err.Error()
-			} else if reply.Status < 500 {
+			}
+			if reply.Status < 500 {
 				return reply.Body
 			}
 			failures.Add(1)

@@ -16,7 +16,10 @@ import (
 // DYNAMODB_ENDPOINT names one, and runs its schedules as [Stack.RunSchedules]
 // does. It fills in the options' URL and DynamoDB, calls use, and stops all of
 // it when use returns. The context of use ends if serving does.
-func Launch(ctx context.Context, listener net.Listener, options *Options, tick time.Duration, use func(context.Context, *Stack) error) error {
+func Launch(
+	ctx context.Context, listener net.Listener, options *Options, tick time.Duration,
+	use func(context.Context, *Stack) error,
+) error {
 	endpoint, stopDynamoDB, err := dynamotest.Start()
 	if err != nil {
 		return err

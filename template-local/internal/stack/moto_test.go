@@ -15,7 +15,7 @@ import (
 	"github.com/codegen/codegen/template-local/internal/assembly"
 )
 
-// stepFunctions is a client of moto's, which spares the module an SDK.
+// stepFunctions calls moto over plain HTTP, so that the module needs no SDK for it.
 type stepFunctions struct{ apitest.Target }
 
 // startMoto has a Task call Lambda's Invoke API at lambdaURL.
@@ -31,7 +31,8 @@ func (s stepFunctions) execute(t *testing.T, definition, input string) (output, 
 	// moto runs one execution between resets.
 	s.Do(t, "POST /moto-api/reset", "")
 	config := `{"lambda":{"use_docker":false},"stepfunctions":{"execute_state_machine":true}}`
-	if reply := s.Do(t, "POST /moto-api/config", config, "Content-Type: application/json"); reply.Status != http.StatusCreated {
+	reply := s.Do(t, "POST /moto-api/config", config, "Content-Type: application/json")
+	if reply.Status != http.StatusCreated {
 		t.Fatalf("configuring moto: %d %s", reply.Status, reply.Body)
 	}
 
@@ -44,7 +45,8 @@ func (s stepFunctions) execute(t *testing.T, definition, input string) (output, 
 		reply := s.Do(t, "POST /", string(must(json.Marshal(request))(t)),
 			"Content-Type: application/x-amz-json-1.0", "X-Amz-Target: AWSStepFunctions."+action,
 			"Authorization: AWS4-HMAC-SHA256 Credential="+scope+", SignedHeaders=host, Signature=0")
-		if err := json.Unmarshal([]byte(reply.Body), &state, anyCase); err != nil || reply.Status != http.StatusOK {
+		err := json.Unmarshal([]byte(reply.Body), &state, anyCase)
+		if err != nil || reply.Status != http.StatusOK {
 			t.Fatalf("%s: %d %s", action, reply.Status, reply.Body)
 		}
 		return reply.Body
@@ -55,7 +57,8 @@ func (s stepFunctions) execute(t *testing.T, definition, input string) (output, 
 	call("StartExecution", map[string]string{"stateMachineArn": state.StateMachineArn, "input": input})
 	execution := map[string]string{"executionArn": state.ExecutionArn}
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
-		if call("DescribeExecution", execution); state.Status != "RUNNING" {
+		call("DescribeExecution", execution)
+		if state.Status != "RUNNING" {
 			break
 		}
 	}

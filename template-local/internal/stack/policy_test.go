@@ -37,11 +37,12 @@ var rareCalls = map[string]func(*testing.T, *rig){
 	"AdvancesFillALedgerPage": func(t *testing.T, r *rig) {
 		rule := r.NewRule(t, 4, apitest.Strict)
 		for skipped := 1; skipped <= 48; skipped++ {
-			apitest.Data[bool](t, r.Do(t, apitest.Advance, rule.Request(fmt.Sprintf(`"next":%d,"reason":"paper"`, skipped+1))))
+			advance := rule.Request(fmt.Sprintf(`"next":%d,"reason":"paper"`, skipped+1))
+			apitest.Data[bool](t, r.Do(t, apitest.Advance, advance))
 		}
 		want(t, r.Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+rule.Code, ""), 200, `"skipped":48,"unaccounted":0`)
 	},
-	"AlertAndWithdrawnClaim": func(t *testing.T, r *rig) {
+	"AlertAndWithdrawnRequestRecord": func(t *testing.T, r *rig) {
 		rule := r.NewRule(t, 1, apitest.Strict)
 		apitest.Data[any](t, r.Do(t, apitest.Batch, rule.Request(`"count":9`)))
 		r.stack.Kill(generate)
@@ -50,7 +51,7 @@ var rareCalls = map[string]func(*testing.T, *rig){
 }
 
 // loseFirstReplies fails the first call of each kind after it has applied, so
-// that the calls which recover from that are made too.
+// that the functions also make the calls that resolve a lost reply.
 func loseFirstReplies() dynamoproxy.Plan {
 	seen := map[string]bool{}
 	return func(call dynamoproxy.Call) dynamoproxy.Fate {
@@ -133,7 +134,10 @@ func (rec *recorder) check(t *testing.T, template assembly.Template, function st
 
 func TestGenerateCannotChangeARule(t *testing.T) {
 	policy := policyOf(t, template, generate)
-	for _, partition := range []string{keyspace.Rules + "#INVOICE", keyspace.Rules + "acme#C", keyspace.Saves, keyspace.Saves + "acme"} {
+	partitions := []string{
+		keyspace.Rules + "#INVOICE", keyspace.Rules + "acme#C", keyspace.Saves, keyspace.Saves + "acme",
+	}
+	for _, partition := range partitions {
 		if !policy.Allows(asRequest("GetItem", template.TableName, partition)) {
 			t.Errorf("generate may not read %s, so the denials below show nothing", partition)
 		}
@@ -150,7 +154,10 @@ func TestGenerateCannotChangeTheStoresIdentity(t *testing.T) {
 
 func wantNoWrite(t *testing.T, policy iampolicy.Policy, partition string) {
 	t.Helper()
-	for _, operation := range []string{"PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "PartiQLInsert", "PartiQLUpdate", "PartiQLDelete"} {
+	writes := []string{
+		"PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "PartiQLInsert", "PartiQLUpdate", "PartiQLDelete",
+	}
+	for _, operation := range writes {
 		if policy.Allows(asRequest(operation, template.TableName, partition)) {
 			t.Errorf("generate may %s on %s", operation, partition)
 		}

@@ -34,7 +34,8 @@ func Build(ctx context.Context, template assembly.Template, directory string) (P
 	}
 	host := lambdabuild.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH}
 	for _, function := range functions {
-		if err := lambdabuild.Build(ctx, source, function.Package, host, filepath.Dir(programs.bootstrap(function))); err != nil {
+		outDir := filepath.Dir(programs.bootstrap(function))
+		if err := lambdabuild.Build(ctx, source, function.Package, host, outDir); err != nil {
 			return Programs{}, err
 		}
 	}

@@ -46,7 +46,8 @@ func TestMain(m *testing.M) {
 
 func prepare(directory string) (err error) {
 	buildDir, cdkOut = directory, filepath.Join(directory, "cdk.out")
-	if template, err = synthesize(cdkOut, map[string]any{"example": true}); err == nil {
+	template, err = synthesize(cdkOut, map[string]any{"example": true})
+	if err == nil {
 		programs, err = stack.Build(context.Background(), template, directory)
 	}
 	return err
@@ -63,7 +64,7 @@ type rig struct {
 	stack    *stack.Stack
 	template assembly.Template
 	proxies  map[string]*dynamoproxy.Proxy
-	// secrets is the directory that they are read from.
+	// secrets is the directory that the stack reads secrets from.
 	secrets string
 	log     logtest.Log
 }
@@ -74,7 +75,8 @@ type observer func(r *rig, function string, call dynamoproxy.Call)
 func start(t *testing.T, template assembly.Template, observe observer) *rig {
 	t.Helper()
 	endpoint := dynamotest.Endpoint(t)
-	template.TableName, template.WorkflowTableName = dynamotest.TableName(t, endpoint), dynamotest.TableName(t, endpoint)
+	template.TableName = dynamotest.TableName(t, endpoint)
+	template.WorkflowTableName = dynamotest.TableName(t, endpoint)
 	r := &rig{template: template, proxies: map[string]*dynamoproxy.Proxy{}, secrets: t.TempDir()}
 	server := httptest.NewUnstartedServer(nil)
 	t.Cleanup(server.Close)

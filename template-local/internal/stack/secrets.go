@@ -22,8 +22,10 @@ func (s *Stack) serveSecret(w http.ResponseWriter, r *http.Request) {
 		value, err = fs.ReadFile(s.secrets, request.SecretID)
 	}
 	if err != nil {
-		s.log.Printf("secrets: %v; the secret %q must be a file of that name under the directory given with -secrets", err, request.SecretID)
-		refuseAs(w, http.StatusBadRequest, "ResourceNotFoundException", "Secrets Manager can't find the specified secret.")
+		s.log.Printf("secrets: %v; the secret %q must be a file of that name under the directory given with -secrets",
+			err, request.SecretID)
+		refuseAs(w, http.StatusBadRequest, "ResourceNotFoundException",
+			"Secrets Manager can't find the specified secret.")
 		return
 	}
 	reply(w, http.StatusOK, map[string]string{"Name": request.SecretID, "SecretString": string(value)})

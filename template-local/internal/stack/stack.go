@@ -84,7 +84,8 @@ func New(ctx context.Context, options Options) (*Stack, error) {
 	}
 	for _, route := range routes {
 		if s.functions[route.Function] == nil {
-			return nil, fmt.Errorf("route %s goes to %s, which is not one of this module's functions", route.Key, route.Function)
+			return nil, fmt.Errorf("route %s goes to %s, which is not one of this module's functions",
+				route.Key, route.Function)
 		}
 		s.routes[route.Key] = route
 	}
@@ -112,7 +113,8 @@ func (o *Options) environment(f assembly.Function) []string {
 // ServeHTTP implements [http.Handler].
 func (s *Stack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !server.IsLocal(r) {
-		refuse(w, http.StatusForbidden, "Forbidden: the request comes from another site's page, or its Host is not a loopback name")
+		refuse(w, http.StatusForbidden,
+			"Forbidden: the request comes from another site's page, or its Host is not a loopback name")
 		return
 	}
 	if match := invokePath.FindStringSubmatch(r.URL.Path); match != nil && r.Method == http.MethodPost {

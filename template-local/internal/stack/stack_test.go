@@ -37,8 +37,9 @@ func TestGateway(t *testing.T) {
 
 	want(t, r.Do(t, "GET /base/code-rule/nothing", ""), 404, `{"message":"Not Found"}`)
 	want(t, r.Do(t, "GET /api/base/code-gen/generate", ""), 404, `{"message":"Not Found"}`)
+	foreignHeaders := []string{"Origin: https://shop.example", "Sec-Fetch-Site: cross-site", "Host: shop.example"}
 	for _, route := range []string{apitest.Generate, invoke(generate)} {
-		for _, header := range []string{"Origin: https://shop.example", "Sec-Fetch-Site: cross-site", "Host: shop.example"} {
+		for _, header := range foreignHeaders {
 			want(t, r.Do(t, route, rule.Request(), header), 403, "Forbidden")
 		}
 		want(t, r.Do(t, route, rule.Request()+strings.Repeat(" ", 6<<20)), 413, "message")
@@ -95,15 +96,20 @@ func TestSecretsAreFiles(t *testing.T) {
 			t.Errorf("%s: got %v, want it not found", name, err)
 		}
 	}
-	want(t, r.Do(t, "POST /", `{"SecretId":"codegen/prod/default/erp"}`, "X-Amz-Target: secretsmanager.GetSecretValue", "Origin: https://shop.example"), 403, "Forbidden")
+	fromAPage := r.Do(t, "POST /", `{"SecretId":"codegen/prod/default/erp"}`,
+		"X-Amz-Target: secretsmanager.GetSecretValue", "Origin: https://shop.example")
+	want(t, fromAPage, 403, "Forbidden")
 }
 
 func TestJWTStack(t *testing.T) {
-	settings := map[string]any{"jwtIssuer": "https://issuer.example", "jwtAudience": "codegen", "jwtTenantClaim": "org"}
+	settings := map[string]any{
+		"jwtIssuer": "https://issuer.example", "jwtAudience": "codegen", "jwtTenantClaim": "org",
+	}
 	r := start(t, must(synthesize(t.TempDir(), settings))(t), nil)
 	rule := r.NewRule(t, 4, apitest.Strict)
 
 	want(t, r.Do(t, apitest.GetRule+"?ruleCode="+rule.Code, ""), 200, `"creator":"local"`)
 	r.Do(t, apitest.Generate, rule.Request(), "tenant-id: local").WantText(t, rule.Code+"0001")
-	r.Do(t, apitest.Generate, rule.Request(), "tenant-id: acme").WantError(t, http.StatusNotFound, codegen.ErrRuleNotFound)
+	otherTenant := r.Do(t, apitest.Generate, rule.Request(), "tenant-id: acme")
+	otherTenant.WantError(t, http.StatusNotFound, codegen.ErrRuleNotFound)
 }

@@ -24,8 +24,10 @@ func (o *Options) createTables(ctx context.Context, functions []assembly.Functio
 	}
 	for _, f := range functions {
 		name := cmp.Or(f.Environment[envname.Table], f.Environment[envname.WorkflowTable])
-		if name != "" && !slices.ContainsFunc(tables, func(table *dynamodb.CreateTableInput) bool { return *table.TableName == name }) {
-			return fmt.Errorf("the template does not define the table %s; synthesize a stage that has no existingTable or existingWorkflowTable", name)
+		hasName := func(table *dynamodb.CreateTableInput) bool { return *table.TableName == name }
+		if name != "" && !slices.ContainsFunc(tables, hasName) {
+			return fmt.Errorf("the template does not define the table %s; "+
+				"synthesize a stage that has no existingTable or existingWorkflowTable", name)
 		}
 	}
 	client := dynamotest.Client(o.DynamoDB)

@@ -33,11 +33,16 @@ func TestAParkedTasksLineReachesTheAlertWebhook(t *testing.T) {
 		bodies <- body
 	}))
 	defer webhook.Close()
-	forwarder := alert.Forwarder{Stage: "prod", Setting: func(context.Context) (string, error) { return webhook.URL, nil }, Log: logging.New(t.Output())}
+	forwarder := alert.Forwarder{
+		Stage:   "prod",
+		Setting: func(context.Context) (string, error) { return webhook.URL, nil },
+		Log:     logging.New(t.Output()),
+	}
 	if err := forwarder.Handle(t.Context(), logGroup.Subscription(t)); err != nil || len(bodies) == 0 {
 		t.Fatalf("no message was sent: %v", err)
 	}
-	const wanted = `{"stage":"prod","parked":[{"workflow":"billing","tenant":"","taskId":"bill/sale/bad","cause":"malformed","reason":"goods: amount:`
+	const wanted = `{"stage":"prod","parked":[{"workflow":"billing","tenant":"","taskId":"bill/sale/bad",` +
+		`"cause":"malformed","reason":"goods: amount:`
 	if got := string(<-bodies); !strings.HasPrefix(got, wanted) {
 		t.Errorf("the webhook got %s", got)
 	}

@@ -10,12 +10,13 @@ import (
 )
 
 func TestDemos(t *testing.T) {
-	for name, play := range map[string]func(context.Context, demo.Stage) error{"Billing": demo.Billing, "Pull": demo.Pull} {
+	demos := map[string]func(context.Context, demo.Environment) error{"Billing": demo.Billing, "Pull": demo.Pull}
+	for name, run := range demos {
 		t.Run(name, func(t *testing.T) {
 			var rec recorder
 			w := startWorkflows(t, rec.observe)
 			w.runSchedules(t)
-			if err := play(t.Context(), w.Stage); err != nil {
+			if err := run(t.Context(), w.Environment); err != nil {
 				t.Error(err)
 			}
 			for _, function := range []string{generate, billingFunction, pullFunction} {

@@ -84,7 +84,9 @@ func (o *obstacles) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestWorkflowStateMachines(t *testing.T) {
 	var current atomic.Pointer[obstacles]
-	lambda := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().ServeHTTP(w, r) }))
+	lambda := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		current.Load().ServeHTTP(w, r)
+	}))
 	defer lambda.Close()
 	moto := startMoto(t, lambda.URL)
 
@@ -95,7 +97,8 @@ func TestWorkflowStateMachines(t *testing.T) {
 			rule := o.rig.savePlan(t, "sale")
 			o.rig.send(t, workflowapi.SubmitOrderPath, order, 1)
 			o.meanwhile = func() {
-				if reply, err := o.rig.Send(t.Context(), "POST "+workflowapi.SubmitOrderPath, fmt.Sprintf(order, 2)); err != nil || reply.Status != http.StatusOK {
+				reply, err := o.rig.Send(t.Context(), "POST "+workflowapi.SubmitOrderPath, fmt.Sprintf(order, 2))
+				if err != nil || reply.Status != http.StatusOK {
 					t.Errorf("submitting the second order: %v %s", err, reply.Body)
 				}
 			}

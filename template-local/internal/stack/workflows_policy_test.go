@@ -38,7 +38,8 @@ func TestWorkflowPoliciesMatchTheCalls(t *testing.T) {
 	rec.check(t, w.template, generate)
 	for _, function := range []string{billingFunction, pullFunction} {
 		for _, grant := range rec.check(t, w.template, function) {
-			t.Errorf("%s never used %s; remove it from infra/cdk/workflow_access.go, or reach it in this test", function, grant)
+			t.Errorf("%s never used %s; remove it from infra/cdk/workflow_access.go, or reach it in this test",
+				function, grant)
 		}
 	}
 }
@@ -71,11 +72,13 @@ func (w *workflowRig) useOrderPull(t *testing.T) {
 
 	// The token's row is written when it is renewed. An order that comes again is read again.
 	shop.ExpireToken()
-	queued := must(caller.Send[orderpull.Queued](t.Context(), w.Service, workflowapi.BackfillPath, orderpull.Backfill{Shop: name, OrderIDs: []string{order.ID, "404"}}))(t)
+	backfill := orderpull.Backfill{Shop: name, OrderIDs: []string{order.ID, "404"}}
+	queued := must(caller.Send[orderpull.Queued](t.Context(), w.Service, workflowapi.BackfillPath, backfill))(t)
 	w.await(t, `"state":"done"`, workflowapi.OrderPull.GetTaskPath(), "id", queued.TaskIDs[0])
 	w.retryAndClose(t, workflowapi.OrderPull, queued.TaskIDs[1])
 
-	w.send(t, workflowapi.SubmitShipmentPath, `{"shop":%q,"orderId":%q,"internalOrder":"1","carrier":"SF","parcels":[{"trackingNo":"A"}]}`, name, order.ID)
+	w.send(t, workflowapi.SubmitShipmentPath,
+		`{"shop":%q,"orderId":%q,"internalOrder":"1","carrier":"SF","parcels":[{"trackingNo":"A"}]}`, name, order.ID)
 	w.await(t, `"state":"sent"`, workflowapi.GetShipmentPath, "shop", name, "orderId", order.ID)
 	w.send(t, workflowapi.SubmitActionPath, `{"shop":%q,"action":"changeTracking","key":"k",
 		"input":{"orderId":%q,"carrier":"SF","trackingNo":"A","newTrackingNo":"B"}}`, name, order.ID)

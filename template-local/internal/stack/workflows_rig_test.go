@@ -29,10 +29,11 @@ const (
 	pullFunction    = "orderpull"
 )
 
-// withWorkflows adds their functions to the directory of the programs.
+// withWorkflows synthesizes a stack with both workflows, and builds their functions beside the others.
 var withWorkflows = sync.OnceValues(func() (assembly.Template, error) {
 	both, err := synthesize(filepath.Join(buildDir, "workflows.out"), map[string]any{
-		"billing": true, "billingDelay": "0s", "billingFirstRetry": "1s", "orderPull": true, "orderPullFirstRetry": "1s",
+		"billing": true, "billingDelay": "0s", "billingFirstRetry": "1s",
+		"orderPull": true, "orderPullFirstRetry": "1s",
 	})
 	if err == nil {
 		_, err = stack.Build(context.Background(), both, buildDir)
@@ -43,7 +44,7 @@ var withWorkflows = sync.OnceValues(func() (assembly.Template, error) {
 // workflowRig is a rig with both workflows.
 type workflowRig struct {
 	*rig
-	demo.Stage
+	demo.Environment
 	// visited holds the path of each route that has answered with success.
 	visited sync.Map
 }
@@ -51,7 +52,8 @@ type workflowRig struct {
 func startWorkflows(t *testing.T, observe observer) *workflowRig {
 	t.Helper()
 	w := &workflowRig{rig: start(t, must(withWorkflows())(t), observe)}
-	w.Stage = demo.Stage{Service: must(client.New(w.URL, client.Options{HTTPClient: &http.Client{Transport: w}}))(t), Secrets: w.secrets, Out: t.Output()}
+	service := must(client.New(w.URL, client.Options{HTTPClient: &http.Client{Transport: w}}))(t)
+	w.Environment = demo.Environment{Service: service, Secrets: w.secrets, Out: t.Output()}
 	return w
 }
 
@@ -73,7 +75,8 @@ func (w *workflowRig) runSchedules(t *testing.T) {
 // send calls a route with a body, which must succeed.
 func (w *workflowRig) send(t *testing.T, path, format string, args ...any) string {
 	t.Helper()
-	return string(must(caller.Send[jsontext.Value](t.Context(), w.Service, path, jsontext.Value(fmt.Sprintf(format, args...))))(t))
+	body := jsontext.Value(fmt.Sprintf(format, args...))
+	return string(must(caller.Send[jsontext.Value](t.Context(), w.Service, path, body))(t))
 }
 
 // await calls a route with a query until its data mentions a text.
@@ -90,7 +93,8 @@ func (w *workflowRig) savePlan(t *testing.T, orderType string) apitest.Rule {
 	t.Helper()
 	rule := w.NewRule(t, 4, apitest.Strict)
 	w.send(t, workflowapi.SavePlanPath, `{"orderType":%q,"fees":[
-		{"feeType":"goods","amount":"total","ruleCode":%[2]q},{"feeType":"tax","amount":"total","ruleCode":%[2]q}]}`, orderType, rule.Code)
+		{"feeType":"goods","amount":"total","ruleCode":%[2]q},
+		{"feeType":"tax","amount":"total","ruleCode":%[2]q}]}`, orderType, rule.Code)
 	return rule
 }
 
@@ -104,6 +108,7 @@ func (w *workflowRig) saveShop(t *testing.T, name, more string) (*shoptest.Shop,
 		t.Fatal(err)
 	}
 	w.send(t, workflowapi.SaveShopPath, `{"shop":%[1]q,"connector":%q,"baseUrl":%q,"credentials":%[1]q,"shipping":{},
-		"streams":{"orders":{"ruleCode":%[4]q,"delay":"0s","history":"1h"%s}}}`, name, shop.Preset, shop.URL, rule.Code, more)
+		"streams":{"orders":{"ruleCode":%[4]q,"delay":"0s","history":"1h"%s}}}`,
+		name, shop.Preset, shop.URL, rule.Code, more)
 	return shop, order, rule
 }
