@@ -14,8 +14,8 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// patience turns a service that never recovers into a failure.
-const patience = 2 * time.Minute
+// retryTimeout fails the test if the service never comes back.
+const retryTimeout = 2 * time.Minute
 
 // caller is one client. Its methods may be used outside the test's goroutine.
 type caller struct {
@@ -23,9 +23,9 @@ type caller struct {
 	random *rand.Rand
 }
 
-// share has all the callers do the jobs numbered from 0, in that order, until
+// runJobs has the callers take the jobs numbered from 0, in that order, until
 // one fails.
-func (c *cluster) share(jobs int, do func(caller caller, job int) error) {
+func (c *cluster) runJobs(jobs int, do func(caller caller, job int) error) {
 	queue := make(chan int, jobs)
 	for job := range jobs {
 		queue <- job
@@ -55,53 +55,53 @@ func (c caller) send(route string, request any) (reply apitest.Reply, retried bo
 	if err != nil {
 		return reply, false, err
 	}
-	for began := time.Now(); time.Since(began) < patience; retried = true {
+	for began := time.Now(); time.Since(began) < retryTimeout; retried = true {
 		reply, err = c.processes[c.random.IntN(processCount)].Send(c.t.Context(), route, string(body))
 		if err != nil || reply.Status != http.StatusServiceUnavailable {
 			return reply, retried, err
 		}
 		c.refusals.Add(1)
-		if o, isOrder := request.(order); isOrder && o.IdempotencyKey == "" {
-			c.numbersRefused.Add(int64(max(o.Count, 1)))
+		if r, takesCodes := request.(codeRequest); takesCodes && r.IdempotencyKey == "" {
+			c.numbersRefused.Add(int64(max(r.Count, 1)))
 		}
 	}
-	return reply, true, fmt.Errorf("%s got only 503 for %v", body, patience)
+	return reply, true, fmt.Errorf("%s got only 503 for %v", body, retryTimeout)
 }
 
-// order is a request for codes of a rule that prints its own code and a number.
-type order struct {
+// codeRequest asks for codes of a rule that prints its own code and a number.
+type codeRequest struct {
 	codegen.Request
 	// Count is 0 for a single code.
 	Count int `json:"count,omitzero"`
 }
 
-// place returns the numbers in the order's codes. Any refusal but 503 is an error.
-func (c caller) place(o order) ([]int, error) {
+// generate returns the numbers in the codes that it gets. Any refusal but 503 is an error.
+func (c caller) generate(r codeRequest) ([]int, error) {
 	route := apitest.Generate
-	if o.Count > 0 {
+	if r.Count > 0 {
 		route = apitest.Batch
 	}
-	reply, _, err := c.send(route, o)
+	reply, _, err := c.send(route, r)
 	if err != nil {
 		return nil, err
 	}
-	unexpected := fmt.Errorf("%+v got %d %s", o, reply.Status, reply.Body)
+	unexpected := fmt.Errorf("%+v got %d %s", r, reply.Status, reply.Body)
 
 	codes := []string{reply.Body}
-	if o.Count > 0 {
+	if r.Count > 0 {
 		var batch struct {
 			Data codegen.Batch `json:"data"`
 		}
 		err = json.Unmarshal([]byte(reply.Body), &batch)
 		codes = batch.Data.Codes
 	}
-	if reply.Status != http.StatusOK || err != nil || len(codes) != max(o.Count, 1) {
+	if reply.Status != http.StatusOK || err != nil || len(codes) != max(r.Count, 1) {
 		return nil, unexpected
 	}
 	numbers := make([]int, len(codes))
 	for i, code := range codes {
-		numbers[i], err = strconv.Atoi(strings.TrimPrefix(code, o.RuleCode))
-		if err != nil || code != fmt.Sprintf("%s%0*d", o.RuleCode, digits, numbers[i]) {
+		numbers[i], err = strconv.Atoi(strings.TrimPrefix(code, r.RuleCode))
+		if err != nil || code != fmt.Sprintf("%s%0*d", r.RuleCode, digits, numbers[i]) {
 			return nil, unexpected
 		}
 	}

@@ -46,7 +46,7 @@ type cluster struct {
 
 	// refusals counts the 503s that callers got.
 	refusals atomic.Int64
-	// numbersRefused sums the numbers that those without a key asked for.
+	// numbersRefused sums the numbers asked for by requests that had no key and got a 503.
 	numbersRefused atomic.Int64
 	// outageUntil is the count of refusals at which the outage ends.
 	outageUntil              atomic.Int64
@@ -118,7 +118,8 @@ var (
 // serve runs `codegen serve` until the test ends.
 func serve(t *testing.T, binary string, flags ...string) apitest.Target {
 	t.Helper()
-	process := exec.CommandContext(t.Context(), binary, append([]string{"serve", "--addr", "127.0.0.1:0", "--time-zone", "UTC"}, flags...)...)
+	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--time-zone", "UTC"}, flags...)
+	process := exec.CommandContext(t.Context(), binary, args...)
 	process.Env = append(append(os.Environ(), "CODEGEN_TOKEN="), dynamotest.Env()...)
 	var log bytes.Buffer
 	process.Stderr = &log

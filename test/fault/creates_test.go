@@ -24,11 +24,12 @@ type attempt struct {
 func testRacingCreates(t *testing.T, c *cluster) {
 	var races [racedCodes][racersPerCode]attempt
 	c.underFaults(func() {
-		c.share(racedCodes*racersPerCode, func(caller caller, job int) (err error) {
+		c.runJobs(racedCodes*racersPerCode, func(caller caller, job int) (err error) {
 			race, racer := job/racersPerCode, job%racersPerCode
 			a := &races[race][racer]
 			a.prefix = fmt.Sprintf("R%03d-", job)
-			a.reply, a.retried, err = caller.send(apitest.CreateRule, numberedRule(racedCode(race), a.prefix, codegen.Strict))
+			rule := numberedRule(racedCode(race), a.prefix, codegen.Strict)
+			a.reply, a.retried, err = caller.send(apitest.CreateRule, rule)
 			return err
 		})
 	})
@@ -37,11 +38,13 @@ func testRacingCreates(t *testing.T, c *cluster) {
 	firstCodes := make([][]apitest.Reply, racedCodes)
 	for race := range races {
 		for _, process := range c.processes {
-			firstCodes[race] = append(firstCodes[race], process.Do(t, apitest.Generate, fmt.Sprintf(`{"ruleCode":%q}`, racedCode(race))))
+			body := fmt.Sprintf(`{"ruleCode":%q}`, racedCode(race))
+			firstCodes[race] = append(firstCodes[race], process.Do(t, apitest.Generate, body))
 		}
 	}
 	for race, attempts := range races {
-		rule := apitest.Data[codegen.Rule](t, c.processes[race%processCount].Do(t, apitest.GetRule+"?ruleCode="+racedCode(race), ""))
+		process := c.processes[race%processCount]
+		rule := apitest.Data[codegen.Rule](t, process.Do(t, apitest.GetRule+"?ruleCode="+racedCode(race), ""))
 		if rule.Version != 1 {
 			t.Errorf("rule %s was saved %d times", rule.RuleCode, rule.Version)
 		}
@@ -49,7 +52,7 @@ func testRacingCreates(t *testing.T, c *cluster) {
 		for n, reply := range firstCodes[race] {
 			reply.WantText(t, fmt.Sprintf("%s%0*d", prefix, digits, n+1))
 		}
-		audit := apitest.Data[codegen.Audit](t, c.processes[0].Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+racedCode(race), ""))
+		audit := c.audit(racedCode(race))
 		if want := (codegen.Tally{First: 1, Last: processCount, Issued: processCount}); audit.Tally != want {
 			t.Errorf("the audit of %s has %+v, want %+v", rule.RuleCode, audit.Tally, want)
 		}

@@ -16,7 +16,7 @@ import (
 const digits = 8
 
 func testStrictWithKeys(t *testing.T, c *cluster) {
-	w := workload{ruleCode: "KEYED", strategy: codegen.Strict, orders: 600, keyedPercent: 100}
+	w := workload{ruleCode: "KEYED", strategy: codegen.Strict, requests: 600, keyedPercent: 100}
 	numbers := w.run(c)
 	for i, number := range numbers {
 		if number != i+1 {
@@ -33,7 +33,7 @@ func testStrictWithKeys(t *testing.T, c *cluster) {
 
 func testStrictWithoutKeys(t *testing.T, c *cluster) {
 	// Concurrent callers share a write, so it takes more of them to meet each fault.
-	w := workload{ruleCode: "PLAIN", strategy: codegen.Strict, orders: 2500}
+	w := workload{ruleCode: "PLAIN", strategy: codegen.Strict, requests: 2500}
 	highest := slices.Max(w.run(c))
 	if next := w.next(c); next <= highest {
 		t.Errorf("the number after %d is %d", highest, next)
@@ -41,18 +41,18 @@ func testStrictWithoutKeys(t *testing.T, c *cluster) {
 }
 
 func testLeased(_ *testing.T, c *cluster) {
-	workload{ruleCode: "LEASED", strategy: codegen.Leased, orders: 1500, keyedPercent: 50}.run(c)
+	workload{ruleCode: "LEASED", strategy: codegen.Leased, requests: 1500, keyedPercent: 50}.run(c)
 }
 
 // workload is singles and batches of one rule.
 type workload struct {
 	ruleCode     string
 	strategy     codegen.Strategy
-	orders       int
+	requests     int
 	keyedPercent int
 }
 
-// run places the orders under faults, with an outage on the way. It checks that
+// run sends the requests under faults, with an outage on the way. It checks that
 // no number repeats and every key replays, and returns the numbers, sorted.
 func (w workload) run(c *cluster) []int {
 	t := c.t
@@ -62,29 +62,29 @@ func (w workload) run(c *cluster) []int {
 	}
 	apitest.Data[codegen.Int](t, c.processes[0].Do(t, apitest.CreateRule, string(rule)))
 
-	orders := w.draw(c.seed)
-	received := make([][]int, len(orders))
+	requests := w.draw(c.seed)
+	received := make([][]int, len(requests))
 	c.underFaults(func() {
-		c.share(len(orders), func(caller caller, job int) (err error) {
-			if job == len(orders)/3 {
+		c.runJobs(len(requests), func(caller caller, job int) (err error) {
+			if job == len(requests)/3 {
 				c.beginOutage()
 			}
-			received[job], err = caller.place(orders[job])
+			received[job], err = caller.generate(requests[job])
 			return err
 		})
 	})
 	if c.refusals.Load() == 0 {
 		t.Error("no caller had to retry a 503")
 	}
-	numbers := w.distinctNumbers(t, orders, received)
+	numbers := w.distinctNumbers(t, requests, received)
 
-	c.share(len(orders), func(caller caller, job int) error {
-		if orders[job].IdempotencyKey == "" {
+	c.runJobs(len(requests), func(caller caller, job int) error {
+		if requests[job].IdempotencyKey == "" {
 			return nil
 		}
-		again, err := caller.place(orders[job])
+		again, err := caller.generate(requests[job])
 		if err == nil && !slices.Equal(again, received[job]) {
-			err = fmt.Errorf("key %s gave %v, and replays %v", orders[job].IdempotencyKey, received[job], again)
+			err = fmt.Errorf("key %s gave %v, and replays %v", requests[job].IdempotencyKey, received[job], again)
 		}
 		return err
 	})
@@ -92,10 +92,16 @@ func (w workload) run(c *cluster) []int {
 	return numbers
 }
 
+func (c *cluster) audit(ruleCode string) codegen.Audit {
+	c.t.Helper()
+	reply := c.processes[0].Do(c.t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+ruleCode, "")
+	return apitest.Data[codegen.Audit](c.t, reply)
+}
+
 // checkAudit compares the ledger with the numbers that callers received.
 func (w workload) checkAudit(c *cluster, numbers []int) {
 	t := c.t
-	audit := apitest.Data[codegen.Audit](t, c.processes[0].Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+w.ruleCode, ""))
+	audit := c.audit(w.ruleCode)
 	t.Logf("callers received %d numbers; audit: %+v", len(numbers), audit.Tally)
 
 	want, received := codegen.Tally{First: 1, Last: audit.Last, Issued: audit.Last}, len(numbers)
@@ -106,35 +112,36 @@ func (w workload) checkAudit(c *cluster, numbers []int) {
 		t.Errorf("the audit has %+v; want %+v, and no less than %d", audit.Tally, want, slices.Max(numbers))
 	}
 	// Only a 503 to a request with no key can leave a strict number with no one.
-	if lost, mayBeLost := int(audit.Issued)-received, int(c.numbersRefused.Load()); w.strategy == codegen.Strict && lost > mayBeLost {
+	lost, mayBeLost := int(audit.Issued)-received, int(c.numbersRefused.Load())
+	if w.strategy == codegen.Strict && lost > mayBeLost {
 		t.Errorf("%d issued numbers reached no caller, though 503s without a key were for only %d", lost, mayBeLost)
 	}
 }
 
-// draw repeats some keyed orders back to back, so that several callers race
-// with one key.
-func (w workload) draw(seed uint64) (orders []order) {
+// draw makes random requests. It repeats some keyed ones back to back, so that
+// several callers race with one key.
+func (w workload) draw(seed uint64) (requests []codeRequest) {
 	random := rand.New(rand.NewPCG(seed, callerCount+1))
-	for len(orders) < w.orders {
-		o, racers := order{RuleCode: w.ruleCode}, 1
+	for len(requests) < w.requests {
+		r, racers := codeRequest{RuleCode: w.ruleCode}, 1
 		if random.IntN(4) == 0 {
-			o.Count = 1 + random.IntN(20)
+			r.Count = 1 + random.IntN(20)
 		}
 		if random.IntN(100) < w.keyedPercent {
-			o.IdempotencyKey = fmt.Sprint("order-", len(orders))
+			r.IdempotencyKey = fmt.Sprint("order-", len(requests))
 			if random.IntN(5) == 0 {
 				racers = 3
 			}
 		}
-		orders = append(orders, slices.Repeat([]order{o}, racers)...)
+		requests = append(requests, slices.Repeat([]codeRequest{r}, racers)...)
 	}
-	return orders
+	return requests
 }
 
-func (w workload) distinctNumbers(t *testing.T, orders []order, received [][]int) []int {
+func (w workload) distinctNumbers(t *testing.T, requests []codeRequest, received [][]int) []int {
 	byKey, owners := map[string][]int{}, map[int]int{}
 	for job, numbers := range received {
-		if key := orders[job].IdempotencyKey; key != "" {
+		if key := requests[job].IdempotencyKey; key != "" {
 			if first, raced := byKey[key]; raced {
 				if !slices.Equal(first, numbers) {
 					t.Fatalf("key %s gave one caller %v and another %v", key, first, numbers)
@@ -145,7 +152,7 @@ func (w workload) distinctNumbers(t *testing.T, orders []order, received [][]int
 		}
 		for i, number := range numbers {
 			if owner, taken := owners[number]; taken {
-				t.Fatalf("orders %d and %d both got the number %d", owner, job, number)
+				t.Fatalf("requests %d and %d both got the number %d", owner, job, number)
 			}
 			if w.strategy == codegen.Strict && number != numbers[0]+i {
 				t.Fatalf("the strict batch %v is not consecutive", numbers)
@@ -158,8 +165,8 @@ func (w workload) distinctNumbers(t *testing.T, orders []order, received [][]int
 
 // next takes one more number.
 func (w workload) next(c *cluster) (number int) {
-	c.share(1, func(caller caller, _ int) error {
-		numbers, err := caller.place(order{RuleCode: w.ruleCode, IdempotencyKey: "next"})
+	c.runJobs(1, func(caller caller, _ int) error {
+		numbers, err := caller.generate(codeRequest{RuleCode: w.ruleCode, IdempotencyKey: "next"})
 		if err == nil {
 			number = numbers[0]
 		}

@@ -21,7 +21,8 @@ func (c *clock) now() time.Time    { return time.Unix(0, c.nanoseconds.Load()).U
 func (c *clock) set(now time.Time) { c.nanoseconds.Store(now.UnixNano()) }
 
 func daily(code string, strategy codegen.Strategy) codegen.Rule {
-	return ruletest.Rule(code, strategy, ruletest.Text(code), ruletest.Date("yyyyMMdd"), ruletest.Sequence(digits, codegen.Day))
+	return ruletest.Rule(code, strategy,
+		ruletest.Text(code), ruletest.Date("yyyyMMdd"), ruletest.Sequence(digits, codegen.Day))
 }
 
 func TestTheClockStepsBackAndForthOverMidnight(t *testing.T) {
@@ -31,7 +32,10 @@ func TestTheClockStepsBackAndForthOverMidnight(t *testing.T) {
 	var clocks [2]clock
 	clocks[0].set(midnight)
 	clocks[1].set(midnight)
-	targets := []apitest.Target{serve(t, newGenerator(t, store, clocks[0].now, usualRules(daily)...)), serve(t, newGenerator(t, store, clocks[1].now))}
+	targets := []apitest.Target{
+		serve(t, newGenerator(t, store, clocks[0].now, usualRules(daily)...)),
+		serve(t, newGenerator(t, store, clocks[1].now)),
+	}
 
 	l := newLoad(t, targets).start(usualStreams...)
 	distances := []time.Duration{time.Nanosecond, 50 * time.Millisecond, time.Second, 10 * time.Second, time.Hour}
@@ -64,7 +68,8 @@ func TestTheClockStepsBackAndForthOverMidnight(t *testing.T) {
 			}
 			last := int(audit(t, targets[0], s.ruleCode, day).Last)
 			if received == 0 || highest > last || s != leasedStream && received != last {
-				t.Errorf("%+v received %d codes of %s, up to %d; its counter is at %d", s, received, day, highest, last)
+				t.Errorf("%+v received %d codes of %s, up to %d; its counter is at %d",
+					s, received, day, highest, last)
 			}
 		}
 	}

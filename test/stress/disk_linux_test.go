@@ -26,7 +26,8 @@ func TestAFullDiskGives503AndLosesNothing(t *testing.T) {
 		apitest.Data[codegen.Int](t, target.Do(t, apitest.CreateRule, string(body)))
 	}
 	var original unix.Rlimit
-	check(t, unix.Prlimit(process.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 512 << 10, Max: hardFileLimit(t)}, &original))
+	small := unix.Rlimit{Cur: 512 << 10, Max: hardFileLimit(t)}
+	check(t, unix.Prlimit(process.Process.Pid, unix.RLIMIT_FSIZE, &small, &original))
 
 	l := newLoad(t, []apitest.Target{target}, http.StatusServiceUnavailable).start(usualStreams...)
 	l.await(2, http.StatusServiceUnavailable, keyedStream)
@@ -52,7 +53,8 @@ var printedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 func serveBinary(t *testing.T, binary, data string) (*exec.Cmd, apitest.Target) {
 	t.Helper()
-	process := exec.CommandContext(t.Context(), binary, "serve", "--addr", "127.0.0.1:0", "--time-zone", "UTC", "--data", data)
+	process := exec.CommandContext(t.Context(), binary,
+		"serve", "--addr", "127.0.0.1:0", "--time-zone", "UTC", "--data", data)
 	process.Env = append(os.Environ(), "CODEGEN_TOKEN=", "CODEGEN_ALERT_WEBHOOK=")
 	process.Stderr = t.Output()
 	stdout, err := process.StdoutPipe()

@@ -19,20 +19,28 @@ func TestARuleIsEditedUnderLoad(t *testing.T) {
 	random, store := newRandom(t, 0), memstore.New()
 	var shared clock
 	shared.set(time.Now())
-	generators := []*codegen.Generator{newGenerator(t, store, shared.now, numbered("EDITED", codegen.Strict)), newGenerator(t, store, shared.now)}
+	generators := []*codegen.Generator{
+		newGenerator(t, store, shared.now, numbered("EDITED", codegen.Strict)),
+		newGenerator(t, store, shared.now),
+	}
 	targets := []apitest.Target{serve(t, generators[0]), serve(t, generators[1])}
 	keyed, plain := stream{"EDITED", true}, stream{"EDITED", false}
 	const body = `{"ruleCode":"EDITED"}`
 
 	l := newLoad(t, targets, http.StatusConflict).start(keyed, plain)
-	// edit leaves the processes at odds for a while, and then lets the promised 5 s pass.
+	// edit lets the processes disagree about the rule for a while, and then lets the promised 5 s pass.
 	edit := func(change func(*codegen.Rule)) {
-		rule, err := generators[random.IntN(len(generators))].UpdateRule(t.Context(), 1, func(rule *codegen.Rule) error {
+		editor := generators[random.IntN(len(generators))]
+		rule, err := editor.UpdateRule(t.Context(), 1, func(rule *codegen.Rule) error {
 			change(rule)
 			return nil
 		})
 		check(t, err)
-		l.await(10, map[codegen.Status]int{codegen.Enabled: http.StatusOK, codegen.Disabled: http.StatusConflict}[rule.Status], plain)
+		status := http.StatusOK
+		if rule.Status == codegen.Disabled {
+			status = http.StatusConflict
+		}
+		l.await(10, status, plain)
 		shared.set(shared.now().Add(5 * time.Second))
 	}
 	for version := range 40 {

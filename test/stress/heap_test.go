@@ -22,10 +22,12 @@ func alone(t *testing.T, test func()) {
 	}
 	t.Parallel()
 	pattern := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
-	process := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.timeout=5m", "-test.run="+pattern, fmt.Sprint("-seed=", *seed))
+	process := exec.CommandContext(t.Context(), os.Args[0],
+		"-test.v", "-test.timeout=5m", "-test.run="+pattern, fmt.Sprint("-seed=", *seed))
 	process.Env = append(os.Environ(), aloneVariable+"=1")
 	output, err := process.CombinedOutput()
-	if t.Logf("%s", output); err != nil || !bytes.Contains(output, []byte("--- PASS: "+t.Name())) {
+	t.Logf("%s", output)
+	if err != nil || !bytes.Contains(output, []byte("--- PASS: "+t.Name())) {
 		t.Errorf("the test's process did not pass: %v", err)
 	}
 }

@@ -21,7 +21,7 @@ import (
 
 const (
 	historyCallers = 6
-	asksPerCaller  = 40
+	opsPerCaller   = 40
 	// outageRefusals is small, as each unknown outcome doubles the checker's work.
 	outageRefusals = 3
 )
@@ -49,12 +49,15 @@ func recordHistory(t *testing.T, store codegen.Store, run int) (h *history) {
 		h = &history{faults: faults}
 		newGenerator(t, store, nil, numbered("STRICT", codegen.Strict))
 		link := faultstore.Store{Inner: store, Intercept: h.disturb}
-		generators := []*codegen.Generator{newGenerator(t, link, nil), newGenerator(t, link, nil), newGenerator(t, link, nil)}
+		generators := []*codegen.Generator{
+			newGenerator(t, link, nil), newGenerator(t, link, nil), newGenerator(t, link, nil),
+		}
 		for caller := range historyCallers {
 			random := newRandom(t, streams+1+caller)
 			h.running.Go(func() {
-				for step := range asksPerCaller {
-					h.perform(t.Context(), generators[random.IntN(len(generators))], caller, drawAsk(random, step))
+				for step := range opsPerCaller {
+					generator := generators[random.IntN(len(generators))]
+					h.perform(t.Context(), generator, caller, drawOp(random, step))
 				}
 			})
 		}
@@ -64,16 +67,16 @@ func recordHistory(t *testing.T, store codegen.Store, run int) (h *history) {
 	return h
 }
 
-// drawAsk picks among the few keys that other callers are using at this step.
-func drawAsk(random *rand.Rand, step int) ask {
+// drawOp picks among the few keys that other callers are using at this step.
+func drawOp(random *rand.Rand, step int) counterOp {
 	key := 1 + int64(step+random.IntN(3))%keyCount
 	switch random.IntN(5) {
 	case 0:
-		return ask{key: key}
+		return counterOp{key: key}
 	case 1, 2:
-		return ask{key, 1 + key%3}
+		return counterOp{key, 1 + key%3}
 	default:
-		return ask{count: 1 + random.Int64N(3)}
+		return counterOp{count: 1 + random.Int64N(3)}
 	}
 }
 
@@ -82,7 +85,7 @@ func drawAsk(random *rand.Rand, step int) ask {
 func (h *history) disturb(_ context.Context, call faultstore.Call) error {
 	h.mu.Lock()
 	fate, delay := h.faults.IntN(20), time.Duration(h.faults.IntN(5000))*time.Microsecond
-	if len(h.operations) > historyCallers*asksPerCaller/3 && h.refusals.Load() < outageRefusals {
+	if len(h.operations) > historyCallers*opsPerCaller/3 && h.refusals.Load() < outageRefusals {
 		fate %= 3
 	}
 	h.mu.Unlock()
@@ -101,47 +104,49 @@ func (h *history) disturb(_ context.Context, call faultstore.Call) error {
 	return driver.ErrTransient
 }
 
-// perform counts the tries with one key as one operation.
-func (h *history) perform(ctx context.Context, generator *codegen.Generator, caller int, asked ask) {
-	operation := porcupine.Operation{ClientId: caller, Input: asked, Call: h.ticks.Add(1)}
-	first, err := asked.of(ctx, generator)
-	for began := time.Now(); errors.Is(err, codegen.ErrUnavailable); first, err = asked.of(ctx, generator) {
-		if h.refusals.Add(1); asked.key == 0 || time.Since(began) > patience {
+// perform records one operation. All the tries with one key count as one.
+func (h *history) perform(ctx context.Context, generator *codegen.Generator, caller int, op counterOp) {
+	operation := porcupine.Operation{ClientId: caller, Input: op, Call: h.ticks.Add(1)}
+	first, err := op.send(ctx, generator)
+	for began := time.Now(); errors.Is(err, codegen.ErrUnavailable); first, err = op.send(ctx, generator) {
+		h.refusals.Add(1)
+		if op.key == 0 || time.Since(began) > hangTimeout {
 			break
 		}
 	}
-	operation.Output, operation.Return = answer{first, err != nil}, h.ticks.Add(1)
+	operation.Output, operation.Return = counterResult{first, err != nil}, h.ticks.Add(1)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err != nil {
 		operation.Return = math.MaxInt64
-		if h.unknown++; asked.key != 0 || !errors.Is(err, codegen.ErrUnavailable) {
+		h.unknown++
+		if op.key != 0 || !errors.Is(err, codegen.ErrUnavailable) {
 			h.wrong = append(h.wrong, err)
 		}
 	}
 	h.operations = append(h.operations, operation)
 }
 
-func (a ask) of(ctx context.Context, generator *codegen.Generator) (first int64, err error) {
+func (op counterOp) send(ctx context.Context, generator *codegen.Generator) (first int64, err error) {
 	request := codegen.Request{RuleCode: "STRICT"}
-	if a.key != 0 {
-		request.IdempotencyKey = fmt.Sprint(a.key)
+	if op.key != 0 {
+		request.IdempotencyKey = fmt.Sprint(op.key)
 	}
-	if a.count == 0 {
+	if op.count == 0 {
 		found, err := generator.Lookup(ctx, request.RuleCode, request.IdempotencyKey)
 		if found == nil {
 			return 0, err
 		}
 		return int64(numberIn(found.Codes[0])), nil
 	}
-	batch, err := generator.GenerateBatch(ctx, request, int(a.count))
+	batch, err := generator.GenerateBatch(ctx, request, int(op.count))
 	if err != nil {
 		return 0, err
 	}
 	first = int64(numberIn(batch.Codes[0]))
-	if int64(len(batch.Codes)) != a.count || int64(numberIn(batch.Codes[a.count-1])) != first+a.count-1 {
-		return 0, fmt.Errorf("%+v got %v", a, batch.Codes)
+	if int64(len(batch.Codes)) != op.count || int64(numberIn(batch.Codes[op.count-1])) != first+op.count-1 {
+		return 0, fmt.Errorf("%+v got %v", op, batch.Codes)
 	}
 	return first, nil
 }

@@ -15,11 +15,11 @@ import (
 
 const keyCount = 40
 
-// ask takes count numbers, or with a count of 0 looks up a key. Key 0 is none.
-type ask struct{ key, count int64 }
+// counterOp takes count numbers, or with a count of 0 looks up a key. Key 0 is none.
+type counterOp struct{ key, count int64 }
 
-// answer is the first of the numbers, or 0 for a key that has none.
-type answer struct {
+// counterResult is the first of the numbers, or 0 for a key that has none.
+type counterResult struct {
 	first int64
 	// unknown marks a failure, which may take its numbers at any later time.
 	unknown bool
@@ -34,12 +34,12 @@ type counterState struct {
 var gaplessCounter = porcupine.Model{
 	Init: func() any { return counterState{} },
 	Step: func(before, input, output any) (bool, any) {
-		state, asked, got := before.(counterState), input.(ask), output.(answer)
-		first := state.firstOf[asked.key]
-		if first == 0 && asked.count > 0 {
-			first, state.last = state.last+1, state.last+asked.count
-			if asked.key != 0 {
-				state.firstOf[asked.key] = first
+		state, op, got := before.(counterState), input.(counterOp), output.(counterResult)
+		first := state.firstOf[op.key]
+		if first == 0 && op.count > 0 {
+			first, state.last = state.last+1, state.last+op.count
+			if op.key != 0 {
+				state.firstOf[op.key] = first
 			}
 		}
 		return got.unknown || got.first == first, state
@@ -54,7 +54,8 @@ func TestStrictHistoriesAreLinearizable(t *testing.T) {
 		if len(h.wrong) > 0 {
 			t.Fatalf("run %d: %v", run, h.wrong)
 		}
-		if result := porcupine.CheckOperationsTimeout(gaplessCounter, h.operations, patience); result != porcupine.Ok {
+		result := porcupine.CheckOperationsTimeout(gaplessCounter, h.operations, hangTimeout)
+		if result != porcupine.Ok {
 			t.Fatalf("run %d is %s: %+v", run, result, h.operations)
 		}
 		operations, unknown = operations+len(h.operations), unknown+h.unknown
@@ -85,7 +86,8 @@ func (s *lossyStore) Add(ctx context.Context, key driver.Key, addition driver.Ad
 func TestTheCheckNoticesAStoreThatLosesWrites(t *testing.T) {
 	t.Parallel()
 	h := recordHistory(t, &lossyStore{Store: memstore.New()}, 0)
-	if result := porcupine.CheckOperationsTimeout(gaplessCounter, h.operations, patience); result != porcupine.Illegal {
+	result := porcupine.CheckOperationsTimeout(gaplessCounter, h.operations, hangTimeout)
+	if result != porcupine.Illegal {
 		t.Errorf("the history is %s", result)
 	}
 }

@@ -31,7 +31,9 @@ var (
 
 func usualRules(rule func(string, codegen.Strategy) codegen.Rule) []codegen.Rule {
 	return []codegen.Rule{
-		rule(keyedStream.ruleCode, codegen.Strict), rule(plainStream.ruleCode, codegen.Strict), rule(leasedStream.ruleCode, codegen.Leased),
+		rule(keyedStream.ruleCode, codegen.Strict),
+		rule(plainStream.ruleCode, codegen.Strict),
+		rule(leasedStream.ruleCode, codegen.Leased),
 	}
 }
 
@@ -69,15 +71,15 @@ func (l *load) start(streams ...stream) *load {
 	for caller, s := range slices.Repeat(streams, callersPerStream) {
 		l.callers.Go(func() {
 			for n := 0; !l.stopping.Load(); n++ {
-				l.place(s, fmt.Sprintf("%d-%d", caller, n), caller+n)
+				l.generate(s, fmt.Sprintf("%d-%d", caller, n), caller+n)
 			}
 		})
 	}
 	return l
 }
 
-// place makes one order. Each try goes to the next target.
-func (l *load) place(s stream, key string, try int) {
+// generate asks for one code. Each try goes to the next target.
+func (l *load) generate(s stream, key string, try int) {
 	body := fmt.Sprintf(`{"ruleCode":%q}`, s.ruleCode)
 	if s.keyed {
 		body = fmt.Sprintf(`{"ruleCode":%q,"idempotencyKey":%q}`, s.ruleCode, key)
@@ -88,7 +90,8 @@ func (l *load) place(s stream, key string, try int) {
 			l.failf("%s got %d %s, %v", body, reply.Status, reply.Body, err)
 			return
 		}
-		if l.record(s, body, reply); reply.Status == http.StatusOK || !s.keyed {
+		l.record(s, body, reply)
+		if reply.Status == http.StatusOK || !s.keyed {
 			return
 		}
 	}
@@ -109,7 +112,8 @@ func (l *load) record(s stream, body string, reply apitest.Reply) {
 
 // failf reports the first failure, and ends the load.
 func (l *load) failf(format string, args ...any) {
-	if l.stopping.Store(true); !l.t.Failed() {
+	l.stopping.Store(true)
+	if !l.t.Failed() {
 		l.t.Errorf(format, args...)
 	}
 }
@@ -132,7 +136,7 @@ func (l *load) await(more, status int, streams ...stream) {
 	}
 }
 
-// stop lets the orders under way finish.
+// stop lets the requests under way finish.
 func (l *load) stop() {
 	l.stopping.Store(true)
 	l.callers.Wait()
@@ -148,8 +152,11 @@ func (l *load) wantAccounted(target apitest.Target, streams ...stream) {
 			mayBeLost = l.count(s, http.StatusServiceUnavailable)
 		}
 		highest := numberIn(slices.Max(l.codes[s]))
-		if highest < 1 || highest > int(tally.Last) || s != leasedStream && (int(tally.Issued) < received || int(tally.Issued) > received+mayBeLost) {
-			l.t.Errorf("%+v received %d codes, up to %d, and may have lost %d; the audit has %+v", s, received, highest, mayBeLost, tally)
+		inRange := highest >= 1 && highest <= int(tally.Last)
+		lost := int(tally.Issued) - received
+		if !inRange || s != leasedStream && (lost < 0 || lost > mayBeLost) {
+			l.t.Errorf("%+v received %d codes, up to %d, and may have lost %d; the audit has %+v",
+				s, received, highest, mayBeLost, tally)
 		}
 	}
 }

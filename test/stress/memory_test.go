@@ -28,7 +28,9 @@ func (forgetfulStore) Add(_ context.Context, _ driver.Key, addition driver.Addit
 func TestEndlessNamesCannotGrowMemory(t *testing.T) {
 	t.Parallel()
 	generate := func(tenant, body string, args ...any) api.Request {
-		return api.Request{Method: http.MethodPost, Path: wire.GeneratePath, Tenant: tenant, Body: fmt.Appendf(nil, body, args...)}
+		return api.Request{
+			Method: http.MethodPost, Path: wire.GeneratePath, Tenant: tenant, Body: fmt.Appendf(nil, body, args...),
+		}
 	}
 	for _, flood := range []struct {
 		name string
@@ -40,21 +42,28 @@ func TestEndlessNamesCannotGrowMemory(t *testing.T) {
 		{"field values", 55_000, http.StatusOK, func(name string) api.Request {
 			return generate("", `{"ruleCode":"SHOP","bizParams":{"shop":%q}}`, name)
 		}},
-		{"rule codes", 1000, http.StatusNotFound, func(name string) api.Request { return generate("", `{"ruleCode":%q}`, name) }},
-		{"tenants that generate", 1000, http.StatusNotFound, func(name string) api.Request { return generate(name, `{"ruleCode":"SHOP"}`) }},
+		{"rule codes", 1000, http.StatusNotFound, func(name string) api.Request {
+			return generate("", `{"ruleCode":%q}`, name)
+		}},
+		{"tenants that generate", 1000, http.StatusNotFound, func(name string) api.Request {
+			return generate(name, `{"ruleCode":"SHOP"}`)
+		}},
 		{"tenants that manage", 1000, http.StatusOK, func(name string) api.Request {
 			return api.Request{Method: http.MethodGet, Path: wire.PageRulesPath, Tenant: name}
 		}},
 	} {
 		t.Run(flood.name, func(t *testing.T) {
 			alone(t, func() {
-				rule := ruletest.Rule("SHOP", codegen.Leased, codegen.BizField{Field: "shop", Length: 8, OwnCounter: true}, ruletest.Sequence(4, codegen.Global))
-				service := api.New(newGenerator(t, forgetfulStore{memstore.New()}, nil, rule), quiet, api.RightGenerate, api.RightManage)
+				shop := codegen.BizField{Field: "shop", Length: 8, OwnCounter: true}
+				rule := ruletest.Rule("SHOP", codegen.Leased, shop, ruletest.Sequence(4, codegen.Global))
+				generator := newGenerator(t, forgetfulStore{memstore.New()}, nil, rule)
+				service := api.New(generator, quiet, api.RightGenerate, api.RightManage)
 				sent := 0
 				send := func(count int) {
 					for range count {
 						sent++
-						if response := service.Serve(t.Context(), flood.request(fmt.Sprintf("N%07d", sent))); response.Status != flood.status {
+						response := service.Serve(t.Context(), flood.request(fmt.Sprintf("N%07d", sent)))
+						if response.Status != flood.status {
 							t.Fatalf("got %d %s", response.Status, response.Body)
 						}
 					}

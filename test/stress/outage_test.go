@@ -29,7 +29,10 @@ func TestTheStoreIsCutOffAndRestored(t *testing.T) {
 		}
 		return driver.ErrTransient
 	}}
-	targets := []apitest.Target{serve(t, newGenerator(t, store, nil, usualRules(numbered)...)), serve(t, newGenerator(t, store, nil))}
+	targets := []apitest.Target{
+		serve(t, newGenerator(t, store, nil, usualRules(numbered)...)),
+		serve(t, newGenerator(t, store, nil)),
+	}
 
 	l := newLoad(t, targets, http.StatusServiceUnavailable).start(usualStreams...)
 	l.await(200, http.StatusOK, usualStreams...)

@@ -34,19 +34,21 @@ func TestOverloadIsRefusedAtOnce(t *testing.T) {
 
 	stalled.Store(true)
 	for caller := range server.MaxInFlight + excess {
-		// Only those with a key insist, and they are few, so that their retries do not hog the machine.
+		// Only callers with a key retry. Keep them few, so that their retries do not hog the machine.
 		s := streams[min(caller%16, 1)]
-		l.callers.Go(func() { l.place(s, fmt.Sprint(caller), 0) })
+		l.callers.Go(func() { l.generate(s, fmt.Sprint(caller), 0) })
 	}
 	waitUntil(t, "refusals", func() bool {
-		return l.count(keyedStream, http.StatusServiceUnavailable)+l.count(plainStream, http.StatusServiceUnavailable) >= excess
+		const refused = http.StatusServiceUnavailable
+		return l.count(keyedStream, refused)+l.count(plainStream, refused) >= excess
 	})
-	target.Do(t, apitest.Generate, `{"ruleCode":"LEASED"}`).WantError(t, http.StatusServiceUnavailable, codegen.ErrUnavailable, "too many requests")
+	refusal := target.Do(t, apitest.Generate, `{"ruleCode":"LEASED"}`)
+	refusal.WantError(t, http.StatusServiceUnavailable, codegen.ErrUnavailable, "too many requests")
 	target.Do(t, "GET /healthz", "").WantText(t, "ok\n")
 
 	close(resumed)
 	l.stop()
-	// The first number shows that the refusal took none, and that the server has recovered.
+	// The first number shows that the refusal took none, and that the server works again.
 	target.Do(t, apitest.Generate, `{"ruleCode":"LEASED"}`).WantText(t, "LEASED000000001")
 	l.wantAccounted(target, streams...)
 }

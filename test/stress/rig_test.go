@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// patience turns a hang into a failure.
-	patience = time.Minute
-	digits   = 9
+	// hangTimeout turns a hang into a failure.
+	hangTimeout = time.Minute
+	digits      = 9
 )
 
 var (
@@ -57,13 +57,15 @@ func newGenerator(t *testing.T, store codegen.Store, clock func() time.Time, rul
 // serve runs the real server on loopback until the test ends.
 func serve(t *testing.T, generator *codegen.Generator) apitest.Target {
 	t.Helper()
-	target := targetAt(servertest.Start(t, server.NewHandler(api.New(generator, quiet, api.RightGenerate, api.RightManage), "")))
+	handler := server.NewHandler(api.New(generator, quiet, api.RightGenerate, api.RightManage), "")
+	target := targetAt(servertest.Start(t, handler))
 	t.Cleanup(target.Client.CloseIdleConnections)
 	return target
 }
 
 func targetAt(url string) apitest.Target {
-	return apitest.Target{URL: url, Client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: patience}}
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: hangTimeout}
+	return apitest.Target{URL: url, Client: client}
 }
 
 // numbered returns a rule that prints its own code and a number.
@@ -84,7 +86,7 @@ func audit(t *testing.T, target apitest.Target, ruleCode, resetKey string) codeg
 func waitUntil(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	for began := time.Now(); !holds(); time.Sleep(time.Millisecond) {
-		if t.Failed() || time.Since(began) > patience {
+		if t.Failed() || time.Since(began) > hangTimeout {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}

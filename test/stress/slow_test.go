@@ -24,12 +24,13 @@ func rawPost(path, body string) string {
 func TestSlowClientsHoldUpNoOne(t *testing.T) {
 	t.Parallel()
 	const stalled = 200
-	target := serve(t, newGenerator(t, memstore.New(), nil, append(usualRules(numbered), numbered("SLOW", codegen.Strict))...))
+	rules := append(usualRules(numbered), numbered("SLOW", codegen.Strict))
+	target := serve(t, newGenerator(t, memstore.New(), nil, rules...))
 	send := func(text string) net.Conn {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(target.URL, "http://"))
 		check(t, err)
 		t.Cleanup(func() { conn.Close() })
-		check(t, conn.SetDeadline(time.Now().Add(patience)))
+		check(t, conn.SetDeadline(time.Now().Add(hangTimeout)))
 		_, err = io.WriteString(conn, text)
 		check(t, err)
 		return conn

@@ -15,14 +15,15 @@ import (
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
 
-// census keeps a bit for each number of a rule, so that it does not grow itself.
-type census struct {
+// numberSet records which numbers of a rule were received. It has a fixed size, so
+// that it adds nothing to the heap's growth.
+type numberSet struct {
 	rule     codegen.Rule
 	seen     []atomic.Uint64
 	received atomic.Int64
 }
 
-func (c *census) add(codes ...string) error {
+func (c *numberSet) add(codes ...string) error {
 	for _, code := range codes {
 		number := numberIn(code)
 		if !strings.HasPrefix(code, c.rule.RuleCode) || number < 1 || number/64 >= len(c.seen) {
@@ -37,7 +38,7 @@ func (c *census) add(codes ...string) error {
 }
 
 // take asks for a batch, and then for single codes: many where they cost no write.
-func (c *census) take(ctx context.Context, generator *codegen.Generator, random *rand.Rand) error {
+func (c *numberSet) take(ctx context.Context, generator *codegen.Generator, random *rand.Rand) error {
 	request, singles := codegen.Request{RuleCode: c.rule.RuleCode}, 1
 	if c.rule.SeqStrategy == codegen.Leased {
 		singles = 1000
@@ -63,15 +64,15 @@ func issueTenMillion(t *testing.T) {
 	store, err := boltstore.Open(t.TempDir())
 	check(t, err)
 	t.Cleanup(func() { check(t, store.Close()) })
-	strict := &census{rule: numbered("STRICT", codegen.Strict), seen: make([]atomic.Uint64, 2*perRule/64)}
-	leased := &census{rule: numbered("LEASED", codegen.Leased), seen: make([]atomic.Uint64, 2*perRule/64)}
+	strict := &numberSet{rule: numbered("STRICT", codegen.Strict), seen: make([]atomic.Uint64, 2*perRule/64)}
+	leased := &numberSet{rule: numbered("LEASED", codegen.Leased), seen: make([]atomic.Uint64, 2*perRule/64)}
 	generators := []*codegen.Generator{
 		newGenerator(t, store, nil, strict.rule, leased.rule), newGenerator(t, store, nil), newGenerator(t, store, nil),
 	}
 	issueUpTo := func(goal int64) {
 		issuing, ctx := errgroup.WithContext(t.Context())
 		for caller := range callers {
-			c, random := []*census{strict, leased}[caller%2], newRandom(t, caller)
+			c, random := []*numberSet{strict, leased}[caller%2], newRandom(t, caller)
 			issuing.Go(func() (err error) {
 				for err == nil && c.received.Load() < goal {
 					err = c.take(ctx, generators[caller%len(generators)], random)

@@ -93,7 +93,8 @@ func (target Target) create(t *testing.T, code, body string, headers ...string) 
 func uniqueCode() string { return "T" + rand.Text()[:12] + "X" }
 
 func serial(prefix string, digits int) string {
-	return fmt.Sprintf(`[{"type":"PREFIX","value":%q},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":%d}]`, prefix, digits)
+	return fmt.Sprintf(`[{"type":"PREFIX","value":%q},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":%d}]`,
+		prefix, digits)
 }
 
 func ruleBody(code, segments string, members ...string) string {

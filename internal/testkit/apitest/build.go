@@ -11,7 +11,8 @@ func Build(t *testing.T, directory string) string {
 	t.Helper()
 	// Windows needs the suffix, and no other system minds it.
 	binary := filepath.Join(t.TempDir(), "program.exe")
-	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, directory)
+	build := exec.CommandContext(t.Context(), "go",
+		"build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, directory)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", directory, err, output)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // The routes are spelled out, not taken from package api, so that the tests
-// hold the contract still.
+// notice when a route changes.
 const (
 	Generate     = "POST /api/base/code-gen/generate"
 	Batch        = "POST /api/base/code-gen/batch"

@@ -15,7 +15,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
-	_ "github.com/codegen/codegen/internal/api/openapi" // Services within a test's process serve the document too.
+	// This lets a service inside a test's process serve the document too.
+	_ "github.com/codegen/codegen/internal/api/openapi"
 )
 
 // Contract is an OpenAPI document that exchanges can be checked against.
@@ -50,7 +51,7 @@ func (target Target) ContractAt(ctx context.Context, route string) (Contract, er
 	if err != nil {
 		return Contract{}, fmt.Errorf("the OpenAPI document (status %d) is not valid: %w", reply.Status, err)
 	}
-	// The document leaves replies room to grow, but today's must hold nothing more.
+	// The document allows extra members, so that replies can grow. Forbid them here, to catch undocumented ones.
 	for _, schema := range document.Components.Schemas {
 		if len(schema.Value.Properties) > 0 {
 			schema.Value.AdditionalProperties.Has = new(false)
@@ -70,8 +71,18 @@ func (c Contract) Check(request *http.Request, body string, reply Reply) error {
 		}
 		return fmt.Errorf("the route is not in the document, yet answered %d", reply.Status)
 	}
-	route := &routers.Route{Spec: c.document, Path: request.URL.Path, PathItem: path, Method: request.Method, Operation: path.GetOperation(request.Method)}
-	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
+	route := &routers.Route{
+		Spec:      c.document,
+		Path:      request.URL.Path,
+		PathItem:  path,
+		Method:    request.Method,
+		Operation: path.GetOperation(request.Method),
+	}
+	options := &openapi3filter.Options{
+		IncludeResponseStatus: true,
+		SkipSettingDefaults:   true,
+		AuthenticationFunc:    openapi3filter.NoopAuthenticationFunc,
+	}
 	asked := &openapi3filter.RequestValidationInput{Request: asJSON(request, body), Route: route, Options: options}
 	if reply.Status != http.StatusBadRequest && reply.Status != http.StatusRequestEntityTooLarge {
 		if err := openapi3filter.ValidateRequest(request.Context(), asked); err != nil {
@@ -84,12 +95,16 @@ func (c Contract) Check(request *http.Request, body string, reply Reply) error {
 		}
 	}
 	return openapi3filter.ValidateResponse(request.Context(), &openapi3filter.ResponseValidationInput{
-		RequestValidationInput: asked, Status: reply.Status, Header: reply.Header, Body: io.NopCloser(strings.NewReader(reply.Body)), Options: options,
+		RequestValidationInput: asked,
+		Status:                 reply.Status,
+		Header:                 reply.Header,
+		Body:                   io.NopCloser(strings.NewReader(reply.Body)),
+		Options:                options,
 	})
 }
 
-// asJSON sets aside what the service forgives and OpenAPI cannot say: any content
-// type, a byte order mark, and blank query parameters.
+// asJSON removes from a request what the service accepts but OpenAPI cannot
+// describe: any content type, a byte order mark, and blank query parameters.
 func asJSON(request *http.Request, body string) *http.Request {
 	request = request.Clone(request.Context())
 	request.Header.Set("Content-Type", "application/json")
@@ -135,8 +150,10 @@ func (e enforcer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.contract.Check(request, string(sent), Reply{response.StatusCode, response.Header, string(received)}); err != nil {
-		e.t.Errorf("%s %s %.300s breaks the OpenAPI document: %.1000v", request.Method, request.URL.RequestURI(), sent, err)
+	reply := Reply{response.StatusCode, response.Header, string(received)}
+	if err := e.contract.Check(request, string(sent), reply); err != nil {
+		e.t.Errorf("%s %s %.300s breaks the OpenAPI document: %.1000v",
+			request.Method, request.URL.RequestURI(), sent, err)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(received))
 	return response, nil

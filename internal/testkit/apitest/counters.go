@@ -21,7 +21,8 @@ const (
 func (target Target) yearly(t *testing.T, digits int, more string) Rule {
 	t.Helper()
 	code := uniqueCode()
-	segments := fmt.Sprintf(`[{"type":"PREFIX","value":%q},%s{"type":"DATE","format":"yyyy"},{"type":"SEQUENCE","resetBy":"YEAR","paddingLen":%d}]`, code, more, digits)
+	segments := fmt.Sprintf(`[{"type":"PREFIX","value":%q},%s{"type":"DATE","format":"yyyy"},`+
+		`{"type":"SEQUENCE","resetBy":"YEAR","paddingLen":%d}]`, code, more, digits)
 	return target.create(t, code, ruleBody(code, segments, Strict, `"separator":"-"`))
 }
 
@@ -61,7 +62,8 @@ func testLookup(t *testing.T, target Target) {
 			t.Errorf("an unused key has %v", found)
 		}
 		target.Do(t, Generate, rule.Request(keyOne)).WantText(t, rule.Code+"0001")
-		want(t, Data[fields](t, target.Do(t, Lookup, rule.Request(keyOne))), "sequences=[1] resetKey=GLOBAL voided=[] codes=["+rule.Code+"0001]")
+		want(t, Data[fields](t, target.Do(t, Lookup, rule.Request(keyOne))),
+			"sequences=[1] resetKey=GLOBAL voided=[] codes=["+rule.Code+"0001]")
 		Data[bool](t, target.Do(t, DeleteRule+rule.byID(), ""))
 		want(t, Data[fields](t, target.Do(t, Lookup, rule.Request(), "Idempotency-Key: one")), "sequences=[1]")
 	}
@@ -78,7 +80,8 @@ func testRetryKey(t *testing.T, target Target) {
 	target.Do(t, Generate, strict.Request(retry)).WantHeader(t, "X-Code-Voided", "true")
 
 	target.Do(t, Generate, leased.Request(retry)).WantText(t, leased.Code+"0001")
-	if again := target.Do(t, Generate, leased.Request(retry)); again.Status != 200 || again.Body == leased.Code+"0001" {
+	again := target.Do(t, Generate, leased.Request(retry))
+	if again.Status != 200 || again.Body == leased.Code+"0001" {
 		t.Errorf("got %d %s, want a new code, since a leased rule keeps no retry key", again.Status, again.Body)
 	}
 }
@@ -107,7 +110,8 @@ func testVoid(t *testing.T, target Target) {
 	audit := Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), ""))
 	want(t, audit, "first=1 last=3 issued=3 leased=0 voided=1 skipped=0 unaccounted=0")
 	_, author := target.Authors(t, rule)
-	want(t, elements(t, elements(t, audit["counters"], 1)[0]["voids"], 1)[0], "reason=客户取消 code="+rule.Code+"0002 by="+author)
+	counter := elements(t, audit["counters"], 1)[0]
+	want(t, elements(t, counter["voids"], 1)[0], "reason=客户取消 code="+rule.Code+"0002 by="+author)
 }
 
 func testAdvance(t *testing.T, target Target) {
@@ -117,11 +121,13 @@ func testAdvance(t *testing.T, target Target) {
 		Data[bool](t, target.Do(t, Advance, rule.Request(`"next":15422`, reason, in2026)))
 	}
 	target.Do(t, Generate, rule.Request(in2026)).WantText(t, rule.Code+"-2026-15422")
-	target.Do(t, Advance, rule.Request(`"next":100`, reason, in2026)).WantError(t, 400, codegen.ErrBadRequest, "next")
+	target.Do(t, Advance, rule.Request(`"next":100`, reason, in2026)).
+		WantError(t, 400, codegen.ErrBadRequest, "next")
 	target.Do(t, Generate, rule.Request(in2026)).WantText(t, rule.Code+"-2026-15423")
 	target.Do(t, Generate, rule.Request(in2027)).WantText(t, rule.Code+"-2027-00001")
 
-	want(t, Data[fields](t, target.Do(t, Audit+rule.period("2026"), "")), "last=15423 issued=2 skipped=15421 unaccounted=0")
+	want(t, Data[fields](t, target.Do(t, Audit+rule.period("2026"), "")),
+		"last=15423 issued=2 skipped=15421 unaccounted=0")
 	_, author := target.Authors(t, rule)
 	ledger := Data[fields](t, target.Do(t, Ledger+rule.period("2026"), ""))
 	want(t, elements(t, ledger["list"], 3)[0], "kind=skipped first=1 last=15421 reason=paper by="+author)
@@ -134,7 +140,8 @@ func testAdvanceEndsLeases(t *testing.T, target Target) {
 	rule := target.NewRule(t, 6, `"leaseSize":200`)
 	target.Do(t, Generate, rule.Request()).WantText(t, rule.Code+"000001")
 	Data[bool](t, target.Do(t, Advance, rule.Request(`"next":5000,"reason":"paper"`)))
-	target.await(t, rule.Request(), func(r Reply) bool { return r.Body >= rule.Code+"005000" }).WantText(t, rule.Code+"005000")
+	target.await(t, rule.Request(), func(r Reply) bool { return r.Body >= rule.Code+"005000" }).
+		WantText(t, rule.Code+"005000")
 }
 
 func testClosedPeriod(t *testing.T, target Target) {
@@ -142,10 +149,12 @@ func testClosedPeriod(t *testing.T, target Target) {
 	const lastDay = `"bizDate":"2026-12-31"`
 	target.Do(t, Generate, rule.Request(lastDay, keyOne)).WantText(t, rule.Code+"-2026-001")
 	Data[bool](t, target.Do(t, UpdateRule, rule.update(`"closedThrough":"2026-12-31"`)))
-	target.await(t, rule.Request(lastDay), func(r Reply) bool { return r.Status != 200 }).WantError(t, 409, codegen.ErrPeriodClosed)
+	target.await(t, rule.Request(lastDay), func(r Reply) bool { return r.Status != 200 }).
+		WantError(t, 409, codegen.ErrPeriodClosed)
 	target.Do(t, Generate, rule.Request(lastDay, keyOne)).WantText(t, rule.Code+"-2026-001")
 	target.Do(t, Generate, rule.Request(in2027)).WantText(t, rule.Code+"-2027-001")
-	target.Do(t, UpdateRule, rule.update(`"closedThrough":"2026-06-30"`)).WantError(t, 400, codegen.ErrBadRequest, "closedThrough")
+	target.Do(t, UpdateRule, rule.update(`"closedThrough":"2026-06-30"`)).
+		WantError(t, 400, codegen.ErrBadRequest, "closedThrough")
 }
 
 func testOwnCounters(t *testing.T, target Target) {
@@ -161,7 +170,8 @@ func testOwnCounters(t *testing.T, target Target) {
 	want(t, newest, "total=3")
 	want(t, elements(t, newest["list"], 1)[0], "resetKey=2027 first=1 last=1 maxValue=999")
 	want(t, Data[fields](t, target.Do(t, Audit+rule.period("2026"), "")), "issued=3 unaccounted=0")
-	for _, counter := range elements(t, Data[fields](t, target.Do(t, PageCounters+rule.period("2026"), ""))["list"], 2) {
+	counters := Data[fields](t, target.Do(t, PageCounters+rule.period("2026"), ""))
+	for _, counter := range elements(t, counters["list"], 2) {
 		one := rule.period("2026") + "&counterId=" + url.QueryEscape(counter["counterId"].(string))
 		want(t, Data[fields](t, target.Do(t, Audit+one, "")), fmt.Sprint("issued=", counter["last"]))
 		elements(t, Data[fields](t, target.Do(t, Ledger+one, ""))["list"], int(counter["last"].(float64)))

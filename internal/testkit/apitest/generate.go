@@ -29,7 +29,8 @@ func testCodesCountUp(t *testing.T, target Target) {
 
 func testDateAndSeparator(t *testing.T, target Target) {
 	code := uniqueCode()
-	segments := `[{"type":"PREFIX","value":"` + code + `"},{"type":"DATE","format":"yyyyMMdd"},{"type":"SEQUENCE","resetBy":"DAY","paddingLen":4}]`
+	segments := `[{"type":"PREFIX","value":"` + code + `"},{"type":"DATE","format":"yyyyMMdd"},` +
+		`{"type":"SEQUENCE","resetBy":"DAY","paddingLen":4}]`
 	rule := target.create(t, code, ruleBody(code, segments, Strict, `"separator":"-"`, `"timeZone":"Asia/Shanghai"`))
 
 	target.Do(t, Generate, rule.Request(`"bizDate":"2026-07-14"`)).WantText(t, code+"-20260714-0001")
@@ -41,7 +42,8 @@ func testBodyAsClientsSendIt(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4, Strict)
 	target.Do(t, Generate, rule.Request(), "Content-Type: application/json").WantText(t, rule.Code+"0001")
 	target.Do(t, Generate, "\uFEFF"+rule.Request()+"\r\n", "Content-Type: text/plain").WantText(t, rule.Code+"0002")
-	target.Do(t, Generate, rule.Request(`"bizParams":null`, `"bizDate":null`, `"idempotencyKey":null`)).WantText(t, rule.Code+"0003")
+	nulls := rule.Request(`"bizParams":null`, `"bizDate":null`, `"idempotencyKey":null`)
+	target.Do(t, Generate, nulls).WantText(t, rule.Code+"0003")
 }
 
 func testTextStaysText(t *testing.T, target Target) {
@@ -60,7 +62,8 @@ func testBatch(t *testing.T, target Target) {
 	want := []string{rule.Code + "00001", rule.Code + "00002", rule.Code + "00003"}
 	for _, replayed := range []bool{false, true} {
 		got := Data[batchData](t, target.Do(t, Batch, request))
-		if !slices.Equal(got.Codes, want) || !slices.Equal(got.Sequences, []int64{1, 2, 3}) || got.ResetKey != "GLOBAL" || got.Replayed != replayed {
+		if !slices.Equal(got.Codes, want) || !slices.Equal(got.Sequences, []int64{1, 2, 3}) ||
+			got.ResetKey != "GLOBAL" || got.Replayed != replayed {
 			t.Errorf("got %+v, want %v with replayed %v", got, want, replayed)
 		}
 	}
@@ -80,9 +83,12 @@ func testIdempotencyKey(t *testing.T, target Target) {
 		target.Do(t, Generate, rule.Request(), "Idempotency-Key: order 1").WantText(t, first)
 		target.Do(t, Generate, keyed).WantText(t, first)
 		target.Do(t, Generate, keyed, "Idempotency-Key: order 1").WantText(t, first)
-		target.Do(t, Generate, keyed, "Idempotency-Key: order 2").WantError(t, 400, codegen.ErrBadRequest, "Idempotency-Key", "idempotencyKey")
-		target.Do(t, Batch, rule.Request(`"count":2`), "Idempotency-Key: order 1").WantError(t, 422, codegen.ErrKeyReused)
-		if other := target.Do(t, Generate, rule.Request(), "Idempotency-Key: order 2"); other.Status != 200 || other.Body == first {
+		target.Do(t, Generate, keyed, "Idempotency-Key: order 2").
+			WantError(t, 400, codegen.ErrBadRequest, "Idempotency-Key", "idempotencyKey")
+		target.Do(t, Batch, rule.Request(`"count":2`), "Idempotency-Key: order 1").
+			WantError(t, 422, codegen.ErrKeyReused)
+		other := target.Do(t, Generate, rule.Request(), "Idempotency-Key: order 2")
+		if other.Status != 200 || other.Body == first {
 			t.Errorf("%s: another key got %d %s", strategy, other.Status, other.Body)
 		}
 	}
@@ -103,14 +109,16 @@ func testConcurrentStrictCalls(t *testing.T, target Target) {
 		})
 	}
 	callers.Wait()
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want exactly 1 to 50", got)
 	}
 }
 
 func testRangeAndLength(t *testing.T, target Target) {
 	code := uniqueCode()
-	segments := `[{"type":"PREFIX","value":"` + code + `"},{"type":"SEQUENCE","resetBy":"GLOBAL","startAt":9999,"paddingLen":4,"maxValue":99999}]`
+	segments := `[{"type":"PREFIX","value":"` + code + `"},` +
+		`{"type":"SEQUENCE","resetBy":"GLOBAL","startAt":9999,"paddingLen":4,"maxValue":99999}]`
 	short := target.create(t, code, ruleBody(code, segments, Strict, fmt.Sprintf(`"totalLength":%d`, len(code)+4)))
 	target.Do(t, Generate, short.Request()).WantText(t, code+"9999")
 	target.Do(t, Generate, short.Request()).WantError(t, 422, codegen.ErrCodeTooLong, "totalLength")

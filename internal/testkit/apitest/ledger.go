@@ -21,7 +21,8 @@ func testLedger(t *testing.T, target Target) {
 
 	got, cursor := "", ""
 	for range 3 {
-		page := Data[codegen.LedgerPage](t, target.Do(t, ledger+"&from=3&to=7&limit=2&cursor="+url.QueryEscape(cursor), ""))
+		query := "&from=3&to=7&limit=2&cursor=" + url.QueryEscape(cursor)
+		page := Data[codegen.LedgerPage](t, target.Do(t, ledger+query, ""))
 		for _, entry := range page.List {
 			got += fmt.Sprint(entry.First, entry.Voided != nil, ",")
 		}
@@ -36,7 +37,8 @@ func testLeasesAreAudited(t *testing.T, target Target) {
 	rule := target.NewRule(t, 6, `"leaseSize":50`)
 	target.Do(t, Generate, rule.Request()).WantText(t, rule.Code+"000001")
 	want(t, Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), "")), "issued=0 leased=50 unaccounted=0")
-	want(t, elements(t, Data[fields](t, target.Do(t, Ledger+rule.period("GLOBAL"), ""))["list"], 1)[0], "kind=leased first=1 last=50")
+	ledger := Data[fields](t, target.Do(t, Ledger+rule.period("GLOBAL"), ""))
+	want(t, elements(t, ledger["list"], 1)[0], "kind=leased first=1 last=50")
 	target.Do(t, Void, rule.voiding("000001", "leased")).WantError(t, 400, codegen.ErrBadRequest)
 }
 
@@ -45,7 +47,8 @@ func testImport(t *testing.T, target Target) {
 	tenant, rule := "tenant-id: "+uniqueCode(), Rule{ID: 1000 + rand.Int64N(1000), Code: uniqueCode()}
 	importing := func(id int64, last int, members ...string) Reply {
 		body := ruleBody(rule.Code, serial(rule.Code, 4), Strict, fmt.Sprintf(`"id":%d,"creator":"admin"`, id))
-		return target.Do(t, Import, object(fmt.Sprintf(`"rule":%s,"counters":[{"resetKey":"GLOBAL","last":%d}]`, body, last), members), tenant)
+		ruleAndCounters := fmt.Sprintf(`"rule":%s,"counters":[{"resetKey":"GLOBAL","last":%d}]`, body, last)
+		return target.Do(t, Import, object(ruleAndCounters, members), tenant)
 	}
 	want(t, Data[fields](t, importing(rule.ID, 41, `"dryRun":true`)), "created=true raised=1")
 	target.Do(t, GetRule+rule.byID(), "", tenant).WantError(t, 404, codegen.ErrRuleNotFound)
@@ -83,7 +86,8 @@ func testBadOperations(t *testing.T, target Target) {
 		})
 	}
 	for _, route := range []string{PageCounters, Ledger, Audit} {
-		target.Do(t, route+rule.period("GLOBAL"), "", "tenant-id: "+uniqueCode()).WantError(t, 404, codegen.ErrRuleNotFound)
+		target.Do(t, route+rule.period("GLOBAL"), "", "tenant-id: "+uniqueCode()).
+			WantError(t, 404, codegen.ErrRuleNotFound)
 	}
 	want(t, Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), "")), "last=1 voided=0")
 }

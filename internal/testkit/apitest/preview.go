@@ -14,7 +14,8 @@ type fields = map[string]any
 
 func testPreviewAndParse(t *testing.T, target Target) {
 	code := uniqueCode()
-	segments := `[{"type":"PREFIX","value":"` + code + `"},{"type":"BIZ_FIELD","field":"shop","ownCounter":true},{"type":"DATE","format":"yyyy"},
+	segments := `[{"type":"PREFIX","value":"` + code + `"},
+		{"type":"BIZ_FIELD","field":"shop","ownCounter":true},{"type":"DATE","format":"yyyy"},
 		{"type":"SEQUENCE","resetBy":"YEAR","paddingLen":3},{"type":"CHECK","algorithm":"LUHN","over":[3]}]`
 	const request = `"bizParams":{"shop":7},"bizDate":"2026-07-15"`
 	first, second := code+"-7-2026-001-8", code+"-7-2026-002-6"
@@ -33,7 +34,8 @@ func testPreviewAndParse(t *testing.T, target Target) {
 	target.Do(t, Preview, "{}").WantError(t, 400, codegen.ErrBadRequest, "ruleCode")
 
 	parsed := Data[fields](t, target.Do(t, Parse, rule.Request(`"code":"`+first+`"`)))
-	if got := fmt.Sprintln(parsed["valid"], parsed["sequence"], parsed["resetKey"], parsed["bizParams"]); got != "true 1 2026 map[shop:7]\n" {
+	got := fmt.Sprintln(parsed["valid"], parsed["sequence"], parsed["resetKey"], parsed["bizParams"])
+	if got != "true 1 2026 map[shop:7]\n" {
 		t.Errorf("%s parses to %v", first, parsed)
 	}
 	parsed = Data[fields](t, target.Do(t, Parse, rule.Request(`"code":"`+code+`-7-2026-001-9"`)))
@@ -57,7 +59,8 @@ func testRepeatsAreRefused(t *testing.T, target Target) {
 		} `json:"fix"`
 	}
 	err := json.Unmarshal(refusal.envelope(t).Data, &collision)
-	if err != nil || collision.Code != code+"001" || collision.Requests[0]["bizDate"] == collision.Requests[1]["bizDate"] {
+	if err != nil || collision.Code != code+"001" ||
+		collision.Requests[0]["bizDate"] == collision.Requests[1]["bizDate"] {
 		t.Fatalf("got %s, %v", refusal.Body, err)
 	}
 	target.create(t, code, string(collision.Fix.Rule))
@@ -69,7 +72,8 @@ func testHistory(t *testing.T, target Target) {
 	Data[bool](t, target.Do(t, DeleteRule+rule.byID(), ""))
 	var got strings.Builder
 	for _, version := range Data[[]fields](t, target.Do(t, RuleHistory+rule.byID(), "")) {
-		fmt.Fprintln(&got, version["version"], version["remark"], version["deleted"], version["updater"] != "", version["updateTime"].(float64) > 0)
+		fmt.Fprintln(&got, version["version"], version["remark"], version["deleted"],
+			version["updater"] != "", version["updateTime"].(float64) > 0)
 	}
 	if got.String() != "1  false true true\n2 second false true true\n3 second true true true\n" {
 		t.Errorf("the history is\n%s", &got)

@@ -37,9 +37,11 @@ func wantTrue(t *testing.T, reply Reply) {
 
 func testCreateAndGet(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4)
-	for _, query := range []string{rule.byID(), "?ruleCode=" + rule.Code, "?id=&ruleCode=" + strings.ToLower(rule.Code)} {
+	queries := []string{rule.byID(), "?ruleCode=" + rule.Code, "?id=&ruleCode=" + strings.ToLower(rule.Code)}
+	for _, query := range queries {
 		got := Data[ruleData](t, target.Do(t, GetRule+query, ""))
-		if got.ID != rule.ID || got.RuleCode != rule.Code || got.RuleName != "测试 "+rule.Code || len(got.Segments) != 2 || got.SeqStrategy != "segment" {
+		if got.ID != rule.ID || got.RuleCode != rule.Code || got.RuleName != "测试 "+rule.Code ||
+			len(got.Segments) != 2 || got.SeqStrategy != "segment" {
 			t.Errorf("%s: got %+v", query, got)
 		}
 		if age := time.Since(time.UnixMilli(got.CreateTime)); age.Abs() > time.Hour {
@@ -62,7 +64,8 @@ func testUpdate(t *testing.T, target Target) {
 	target.Do(t, UpdateRule, rule.update(`"ruleCode":"OTHER"`)).WantError(t, 400, codegen.ErrBadRequest, "ruleCode")
 
 	got := Data[ruleData](t, target.Do(t, GetRule+rule.byID(), ""))
-	if got.RuleName != "renamed" || got.Remark != "kept" || got.SeqStrategy != "lock" || len(got.Segments) != 2 || got.Version != before.Version+1 {
+	if got.RuleName != "renamed" || got.Remark != "kept" || got.SeqStrategy != "lock" ||
+		len(got.Segments) != 2 || got.Version != before.Version+1 {
 		t.Errorf("got %+v, want only the name and version changed from %+v", got, before)
 	}
 
@@ -108,7 +111,8 @@ func testPageAndList(t *testing.T, target Target) {
 		{byCode + "NONE", nil, 0},
 	} {
 		got := Data[pageData](t, target.Do(t, PageRules+test.query, ""))
-		if codes := codesOf(got.List, family); got.List == nil || !slices.Equal(codes, test.want) || got.Total != test.total {
+		codes := codesOf(got.List, family)
+		if got.List == nil || !slices.Equal(codes, test.want) || got.Total != test.total {
 			t.Errorf("%s: got %v of %d, want %v of %d", test.query, codes, got.Total, test.want, test.total)
 		}
 	}

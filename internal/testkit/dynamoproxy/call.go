@@ -43,7 +43,8 @@ func parseCall(header http.Header, body []byte) Call {
 
 	_, operation, _ := strings.Cut(header.Get("X-Amz-Target"), ".")
 	call := Call{Operation: operation, Table: request.TableName, Index: request.IndexName, Request: body}
-	switch _, condition, isQuery := strings.Cut(request.KeyConditionExpression, " = "); {
+	_, condition, isQuery := strings.Cut(request.KeyConditionExpression, " = ")
+	switch {
 	case isQuery:
 		placeholder, _, _ := strings.Cut(condition, " ")
 		call.Partition = request.ExpressionAttributeValues[placeholder].S

@@ -44,7 +44,7 @@ type Plan func(Call) Fate
 // only writes.
 type Mix map[Fault]int
 
-// maxLag outlasts many folds of a busy counter.
+// maxLag is enough calls for a busy counter to be compacted many times.
 const maxLag = 2048
 
 // Seeded returns a Plan that deals faults from shuffled decks, so that every

@@ -141,7 +141,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// outbound keeps the Host header, which is signed, and outlives the caller.
+// outbound copies a request for the server. The copy keeps the Host header,
+// which is signed, and is not cancelled when the caller leaves.
 func (p *Proxy) outbound(r *http.Request, body []byte) *http.Request {
 	request := r.Clone(context.Background())
 	request.RequestURI, request.URL = "", p.upstream
@@ -166,7 +167,8 @@ func (p *Proxy) admit(e *exchange) (due []*exchange) {
 		p.counts.Faults[e.call.Fault]++
 	}
 	for _, late := range p.held {
-		if late.lag--; late.lag < 0 {
+		late.lag--
+		if late.lag < 0 {
 			due = append(due, late)
 		}
 	}

@@ -42,7 +42,8 @@ func (f fixture) failPut(t *testing.T, fate dynamoproxy.Fate) {
 	if !errors.Is(err, driver.ErrTransient) {
 		t.Fatalf("the write gave %v, want a transient error", err)
 	}
-	if _, throttled := errors.AsType[*types.ProvisionedThroughputExceededException](err); throttled != (fate.Fault == dynamoproxy.Throttle) {
+	_, throttled := errors.AsType[*types.ProvisionedThroughputExceededException](err)
+	if throttled != (fate.Fault == dynamoproxy.Throttle) {
 		t.Errorf("the SDK saw %v", err)
 	}
 }
@@ -101,7 +102,8 @@ func TestObservesAndCounts(t *testing.T) {
 		if call.Operation != operation || call.Table != f.table || call.Partition != record.Key.Partition {
 			t.Errorf("observed %s on %s %q, want %s", call.Operation, call.Table, call.Partition, operation)
 		}
-		if bytes.Contains(call.Request, record.Value) != call.IsWrite() || bytes.Contains(call.Reply, record.Value) == call.IsWrite() {
+		inRequest, inReply := bytes.Contains(call.Request, record.Value), bytes.Contains(call.Reply, record.Value)
+		if inRequest != call.IsWrite() || inReply == call.IsWrite() {
 			t.Errorf("%s has the request %s and the reply %s", operation, call.Request, call.Reply)
 		}
 	}

@@ -18,7 +18,8 @@ var (
 	throttled = errorReply(http.StatusBadRequest, "ProvisionedThroughputExceededException",
 		"The level of configured provisioned throughput for the table was exceeded.")
 	serverError = errorReply(http.StatusInternalServerError, "InternalServerError", "Internal server error")
-	unreachable = errorReply(http.StatusServiceUnavailable, "ServiceUnavailable", "The proxy got no reply from the server")
+	unreachable = errorReply(http.StatusServiceUnavailable, "ServiceUnavailable",
+		"The proxy got no reply from the server")
 )
 
 // errorReply has the shape of DynamoDB's own errors, checksum included.

@@ -31,7 +31,7 @@ func Moto(tb testing.TB) string {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		turn.Lock()
 		defer turn.Unlock()
-		// moto carries on when a caller gives up, so its turn must last as long.
+		// moto carries on when a caller gives up, so keep the lock until moto has answered.
 		forward := r.Clone(tb.Context())
 		forward.URL.Scheme, forward.URL.Host, forward.RequestURI = moto.Scheme, moto.Host, ""
 		response, err := http.DefaultTransport.RoundTrip(forward)

@@ -32,7 +32,8 @@ func Start() (endpoint string, stop func(), err error) {
 	root, err := nodeserver.Find(dynalite)
 	if err != nil {
 		return "", nil, err
-	} else if root == "" {
+	}
+	if root == "" {
 		return "", nil, errors.New("dynalite is not installed: run `make test` or `npm ci --prefix tools` " +
 			"in the repository, or set " + EndpointVariable + " to a running server")
 	}

@@ -49,7 +49,8 @@ func (r *Runtime) next(w http.ResponseWriter, request *http.Request) {
 	select {
 	case event := <-r.events:
 		w.Header().Set("Lambda-Runtime-Aws-Request-Id", "invocation-1")
-		w.Header().Set("Lambda-Runtime-Deadline-Ms", strconv.FormatInt(time.Now().Add(invocationTimeout).UnixMilli(), 10))
+		deadline := time.Now().Add(invocationTimeout)
+		w.Header().Set("Lambda-Runtime-Deadline-Ms", strconv.FormatInt(deadline.UnixMilli(), 10))
 		_, _ = w.Write(event)
 	case <-request.Context().Done():
 	}

@@ -78,13 +78,16 @@ func (t Transport) event(request *http.Request) (event events.APIGatewayV2HTTPRe
 	defer request.Body.Close()
 	body, err := io.ReadAll(request.Body)
 	event.Body = string(body)
-	if kind := event.Headers["content-type"]; !strings.HasPrefix(kind, "text/") && !strings.HasPrefix(kind, "application/json") {
+	kind := event.Headers["content-type"]
+	if !strings.HasPrefix(kind, "text/") && !strings.HasPrefix(kind, "application/json") {
 		event.Body, event.IsBase64Encoded = base64.StdEncoding.EncodeToString(body), true
 	}
 	return event, err
 }
 
-func invoke(ctx context.Context, function lambda.Handler, event events.APIGatewayV2HTTPRequest) (*http.Response, error) {
+func invoke(
+	ctx context.Context, function lambda.Handler, event events.APIGatewayV2HTTPRequest,
+) (*http.Response, error) {
 	payload, err := json.Marshal(event)
 	if err != nil {
 		return nil, err
@@ -96,7 +99,11 @@ func invoke(ctx context.Context, function lambda.Handler, event events.APIGatewa
 	if err := json.Unmarshal(payload, &result); err != nil {
 		return nil, err
 	}
-	response := &http.Response{StatusCode: result.StatusCode, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(result.Body))}
+	response := &http.Response{
+		StatusCode: result.StatusCode,
+		Header:     http.Header{},
+		Body:       io.NopCloser(strings.NewReader(result.Body)),
+	}
 	for name, value := range result.Headers {
 		response.Header.Set(name, value)
 	}

@@ -42,7 +42,7 @@ func (l *Log) Await(t *testing.T, text string) string {
 	return ""
 }
 
-// Lines returns those with this msg. Every line must be a JSON object, with no
+// Lines returns the lines with this msg. Every line must be a JSON object, with no
 // member given twice.
 func (l *Log) Lines(t *testing.T, msg string) (lines []map[string]any) {
 	t.Helper()
@@ -77,11 +77,13 @@ func (l *Log) Metrics(t *testing.T, stage string) map[string]int {
 		if embedded == nil {
 			continue
 		}
-		if time.Since(time.UnixMilli(embedded.Timestamp)).Abs() > time.Hour || len(embedded.CloudWatchMetrics) != 1 {
+		age := time.Since(time.UnixMilli(embedded.Timestamp))
+		if age.Abs() > time.Hour || len(embedded.CloudWatchMetrics) != 1 {
 			t.Fatalf("want a timestamp in milliseconds and one directive: %s", text)
 		}
 		directive := embedded.CloudWatchMetrics[0]
-		if sets := directive.Dimensions; directive.Namespace != "Codegen" || len(sets) != 1 || len(sets[0]) != 1 || line[sets[0][0]] != stage {
+		sets := directive.Dimensions
+		if directive.Namespace != "Codegen" || len(sets) != 1 || len(sets[0]) != 1 || line[sets[0][0]] != stage {
 			t.Fatalf("want the namespace Codegen and the one dimension %q: %s", stage, text)
 		}
 		for _, metric := range directive.Metrics {

@@ -26,5 +26,6 @@ func (l *Log) Subscription(t *testing.T) events.CloudwatchLogsEvent {
 	if err := zipper.Close(); err != nil {
 		t.Fatal(err)
 	}
-	return events.CloudwatchLogsEvent{AWSLogs: events.CloudwatchLogsRawData{Data: base64.StdEncoding.EncodeToString(zipped.Bytes())}}
+	encoded := base64.StdEncoding.EncodeToString(zipped.Bytes())
+	return events.CloudwatchLogsEvent{AWSLogs: events.CloudwatchLogsRawData{Data: encoded}}
 }
