@@ -29,7 +29,8 @@ const (
 	textType = "text/plain; charset=utf-8"
 )
 
-// Package mime asks the system, and Windows may call a script plain text.
+// contentTypes is used instead of package mime, which asks the system: some Windows
+// machines report .js as plain text, and browsers then refuse to run it.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".js":   "text/javascript; charset=utf-8",
@@ -48,17 +49,22 @@ type asset struct {
 
 func newAsset(name string, content []byte) asset {
 	digest := sha256.Sum256(content)
-	return asset{content, cmp.Or(contentTypes[path.Ext(name)], textType), fmt.Sprintf(`"%x"`, digest[:16])}
+	return asset{
+		content:     content,
+		contentType: cmp.Or(contentTypes[path.Ext(name)], textType),
+		etag:        fmt.Sprintf(`"%x"`, digest[:16]),
+	}
 }
 
-// assetsByPath waits for the first request, so that no other verb pays for it.
+// assetsByPath is built on the first request, so that it does not slow the start of
+// commands that serve no console.
 var assetsByPath = sync.OnceValues(func() (map[string]asset, error) {
 	recipes, err := recipesJSON()
 	if err != nil {
 		return nil, err
 	}
 	assets := map[string]asset{recipesPath: newAsset(recipesPath, recipes)}
-	return assets, fs.WalkDir(embedded, "assets", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(embedded, "assets", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -70,10 +76,11 @@ var assetsByPath = sync.OnceValues(func() (map[string]asset, error) {
 		assets[urlPath] = newAsset(name, content)
 		return err
 	})
+	return assets, err
 })
 
 func recipesJSON() ([]byte, error) {
-	type shown struct {
+	type servedRecipe struct {
 		Title   string         `json:"title"`
 		Note    string         `json:"note"`
 		Rule    jsontext.Value `json:"rule"`
@@ -83,16 +90,22 @@ func recipesJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := make([]shown, len(recipes))
+	list := make([]servedRecipe, len(recipes))
 	for i, recipe := range recipes {
-		list[i] = shown{recipe.Title, recipe.Note, jsontext.Value(recipe.Rule), recipe.Calls[0].Code}
+		list[i] = servedRecipe{
+			Title:   recipe.Title,
+			Note:    recipe.Note,
+			Rule:    jsontext.Value(recipe.Rule),
+			Example: recipe.Calls[0].Code,
+		}
 	}
 	return json.Marshal(list)
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
 	assets, err := assetsByPath()
-	switch asset, found := assets[r.URL.Path]; {
+	asset, found := assets[r.URL.Path]
+	switch {
 	case err != nil:
 		refuse(w, codegen.ErrInternal, "the console was built wrongly: %v", err)
 	case !found:
@@ -101,7 +114,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 		server.Send(w, api.WrongMethod(r.Method, "GET, HEAD"))
 	default:
 		w.Header().Set("Content-Type", asset.contentType)
-		// The names do not change with the version, so a browser must ask each time.
+		// File names stay the same across releases, so browsers must revalidate each time.
 		w.Header().Set("Cache-Control", "no-cache")
 		w.Header().Set("ETag", asset.etag)
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(asset.content))

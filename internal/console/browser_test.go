@@ -31,7 +31,7 @@ func TestBrowser(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// This is slow under the race detector, so the other scenarios run meanwhile.
+	// Creating the rules is slow under the race detector, so the other scenarios run meanwhile.
 	var crowd sync.WaitGroup
 	crowd.Go(func() {
 		if err := createCrowd(t.Context(), generator); err != nil {
@@ -41,7 +41,8 @@ func TestBrowser(t *testing.T) {
 	defer crowd.Wait()
 
 	service := api.New(generator, log, api.RightGenerate, api.RightManage)
-	address := servertest.Start(t, console.NewHandler(awaitingCrowd{service, &crowd}, token, console.Config{Auth: console.AuthToken}, log))
+	config := console.Config{Auth: console.AuthToken}
+	address := servertest.Start(t, console.NewHandler(awaitingCrowd{service, &crowd}, token, config, log))
 	runScenarios(t, "console.test.mjs", address)
 }
 
@@ -60,6 +61,7 @@ func runScenarios(t *testing.T, file, address string) {
 	}
 }
 
+// createCrowd gives crowdTenant 10,000 rules.
 func createCrowd(ctx context.Context, generator *codegen.Generator) error {
 	crowd, err := generator.ForTenant(crowdTenant)
 	if err != nil {

@@ -40,21 +40,24 @@ func TestBrowserWorkflows(t *testing.T) {
 	s.pull, err = s.Deploy(pullAPI, err)
 	s.must(err)
 	for _, tenant := range []string{"clerk", "pages"} {
-		s.must(s.CreateRules(t.Context(), tenant, ruletest.Daily("AR", codegen.Strict), ruletest.Daily("SO", codegen.Strict)))
+		rules := []codegen.Rule{ruletest.Daily("AR", codegen.Strict), ruletest.Daily("SO", codegen.Strict)}
+		s.must(s.CreateRules(t.Context(), tenant, rules...))
 		s.bill(tenant)
 		s.pullShop(tenant)
 	}
 
-	endpoint := httptest.NewServer(server.NewHandler(routed{api.New(s.Codes, log, api.RightManage), billingAPI, pullAPI}, ""))
+	gateway := routed{core: api.New(s.Codes, log, api.RightManage), billing: billingAPI, pull: pullAPI}
+	endpoint := httptest.NewServer(server.NewHandler(gateway, ""))
 	defer endpoint.Close()
 	remote, err := client.New(endpoint.URL, client.Options{})
 	s.must(err)
-	pages := httptest.NewServer(console.NewHandler(console.Relay{Client: remote}, token, console.Config{Auth: console.AuthToken}, log))
+	config := console.Config{Auth: console.AuthToken}
+	pages := httptest.NewServer(console.NewHandler(console.Relay{Client: remote}, token, config, log))
 	defer pages.Close()
 	runScenarios(t, "workflows.test.mjs", pages.URL)
 }
 
-// routed stands for the gateway.
+// routed sends each request to its function's API, as the gateway does.
 type routed struct{ core, billing, pull *api.API }
 
 func (r routed) Serve(ctx context.Context, request api.Request) api.Response {
@@ -96,9 +99,11 @@ func (s seeder) bill(tenant string) {
 		return http.StatusOK
 	})
 	s.send(s.billing, tenant, workflowapi.SavePlanPath,
-		`{"orderType":"sale","name":%q,"fees":[{"feeType":"receivable","amount":"total","ruleCode":"AR"}],"webhook":{"url":%q,"secret":%q}}`, markup, hook.URL, hook.Secret)
+		`{"orderType":"sale","name":%q,"fees":[{"feeType":"receivable","amount":"total","ruleCode":"AR"}],
+		"webhook":{"url":%q,"secret":%q}}`, markup, hook.URL, hook.Secret)
 	submit := func(orderNo, data string) {
-		s.send(s.billing, tenant, workflowapi.SubmitOrderPath, `{"orderType":"sale","orderNo":%q,"data":%s}`, orderNo, data)
+		const order = `{"orderType":"sale","orderNo":%q,"data":%s}`
+		s.send(s.billing, tenant, workflowapi.SubmitOrderPath, order, orderNo, data)
 		s.Pass(time.Second)
 	}
 	for i := range 22 {
@@ -121,6 +126,7 @@ func (s seeder) pullShop(tenant string) {
 	}
 	s.send(s.pull, tenant, workflowapi.SaveShopPath,
 		`{"shop":"tmall","name":%q,"connector":"taobao","baseUrl":%q,"credentials":"tmall","callsPerSecond":5000,
-		"streams":{"orders":{"ruleCode":"SO","history":"1d"},"refunds":{"ruleCode":"SO","history":"1d"}}}`, markup, shop.URL)
+		"streams":{"orders":{"ruleCode":"SO","history":"1d"},"refunds":{"ruleCode":"SO","history":"1d"}}}`,
+		markup, shop.URL)
 	s.must(s.pull.Settle(s.Context()))
 }

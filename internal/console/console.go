@@ -24,7 +24,7 @@ const (
 		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
-// Auth is how callers prove themselves to an endpoint.
+// Auth is how callers authenticate to an endpoint.
 type Auth string
 
 // The kinds of Auth.
@@ -44,11 +44,12 @@ type Config struct {
 }
 
 // NewHandler serves the API of a service as [server.NewHandler] does, and the
-// console at / and under /console/. Only its fixed files are outside the guard.
+// console at / and under /console/. Only its static files are served without
+// the checks of [server.Guard].
 func NewHandler(service server.Service, token string, config Config, log *slog.Logger) *server.Handler {
 	pages := withPolicy(map[string]http.Handler{
 		configPath:    server.Guard(onlyGet(config.serve), token),
-		workflowsPath: server.Guard(onlyGet(answeringWorkflows(service)), token),
+		workflowsPath: server.Guard(onlyGet(listWorkflows(service)), token),
 		ledgerPath:    server.Guard(onlyGet(ledgerExport{service, log}.serve), token),
 	})
 	return server.NewHandler(service, token).Mount(isPage, pages)
@@ -56,7 +57,8 @@ func NewHandler(service server.Service, token string, config Config, log *slog.L
 
 func isPage(path string) bool { return path == "/" || strings.HasPrefix(path, prefix) }
 
-// withPolicy serves the given paths, and takes any other for an asset's.
+// withPolicy sets the security headers, then calls the handler for the request's path.
+// A path with no handler is looked up among the assets.
 func withPolicy(paths map[string]http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
@@ -89,9 +91,13 @@ func (c Config) serve(w http.ResponseWriter, r *http.Request) {
 			c.Endpoint = "https://" + r.Host
 		}
 	}
+	sendJSON(w, c)
+}
+
+func sendJSON(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", jsonType)
 	// A failed write means that the caller has gone.
-	_ = json.MarshalWrite(w, c)
+	_ = json.MarshalWrite(w, value)
 }
 
 func refuse(w http.ResponseWriter, code codegen.ErrorCode, format string, args ...any) {

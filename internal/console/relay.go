@@ -15,8 +15,8 @@ import (
 
 var relayed = slices.Concat(api.Routes(), workflowapi.Billing.Routes(), workflowapi.OrderPull.Routes())
 
-// Relay passes the API's routes, and nothing else, to a service elsewhere, with
-// the credentials of a client.
+// Relay forwards the API's routes, and nothing else, to a remote service, using the
+// client's credentials.
 type Relay struct{ Client *client.Client }
 
 // MaxBody implements [server.LargeBodyService].
@@ -28,7 +28,8 @@ func (Relay) MaxBody() int {
 	return largest
 }
 
-// Serve answers as the service does. A gateway's own errors get the envelope.
+// Serve returns the remote service's answer. An error from a gateway in front of it is
+// put in the API's JSON envelope.
 func (r Relay) Serve(ctx context.Context, request api.Request) api.Response {
 	if refusal, refused := api.Screen(relayed, request); refused {
 		return refusal
@@ -47,12 +48,14 @@ func (r Relay) Serve(ctx context.Context, request api.Request) api.Response {
 		response = api.JSON(reply.Body)
 	}
 	if reply.Voided {
-		response.Headers = append(slices.Clip(response.Headers), api.Header{Name: wire.HeaderVoided, Values: []string{"true"}})
+		voided := api.Header{Name: wire.HeaderVoided, Values: []string{"true"}}
+		response.Headers = append(slices.Clip(response.Headers), voided)
 	}
 	return response
 }
 
-// explain puts the cause in the message, since the reader is the one who runs the relay.
+// explain adds the error's cause to its message. The API hides causes from its callers,
+// but the person who reads this one also runs the relay.
 func explain(err error) error {
 	explained := *codegen.AsError(err)
 	if explained.Cause != nil {
@@ -61,7 +64,7 @@ func explain(err error) error {
 	if _, unsettled := errors.AsType[*client.UnsettledError](err); unsettled {
 		explained.Message += " (the request may have taken effect: check before repeating it)"
 	}
-	// To the pages a 401 means that their own token is wrong.
+	// On a 401 the pages ask for their own token again, which would not help here.
 	if explained.Code == codegen.ErrUnauthorized {
 		explained.Code = codegen.ErrForbidden
 		explained.Message = "restart `codegen console` with credentials that the endpoint accepts: " + explained.Message
@@ -69,7 +72,8 @@ func explain(err error) error {
 	return &explained
 }
 
-// failure allows for a newer service's error code, whose status is not known here.
+// failure is [api.Failure], but answers 502 for an error code that this build does not
+// know, such as one from a newer service.
 func failure(err error) api.Response {
 	response := api.Failure(err)
 	if response.Status < http.StatusBadRequest || response.Status > 599 {

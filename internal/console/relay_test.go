@@ -26,16 +26,18 @@ import (
 var signedHeaders = regexp.MustCompile(`SignedHeaders=([^,]*)`)
 
 func signingWith(secret string) client.Options {
-	return client.Options{Tenant: "first", AWS: &aws.Config{Region: "eu-west-1", Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+	credentials := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 		return aws.Credentials{AccessKeyID: "AKID", SecretAccessKey: secret, SessionToken: "session-secret"}, nil
-	})}}
+	})
+	return client.Options{Tenant: "first", AWS: &aws.Config{Region: "eu-west-1", Credentials: credentials}}
 }
 
-// checkingSignatures signs what has arrived once more, and refuses a difference as API Gateway does.
+// checkingSignatures signs each request again, and refuses it if the signatures differ, as API Gateway does.
 func checkingSignatures(secret string, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		again, _ := http.NewRequestWithContext(r.Context(), r.Method, "http://"+r.Host+r.RequestURI, bytes.NewReader(body))
+		target := "http://" + r.Host + r.RequestURI
+		again, _ := http.NewRequestWithContext(r.Context(), r.Method, target, bytes.NewReader(body))
 		if names := signedHeaders.FindStringSubmatch(r.Header.Get("Authorization")); names != nil {
 			for _, name := range append(strings.Split(names[1], ";"), wire.HeaderTenant, wire.HeaderIdempotencyKey) {
 				if value := r.Header.Get(name); value != "" {
@@ -45,9 +47,11 @@ func checkingSignatures(secret string, next http.Handler) http.HandlerFunc {
 		}
 		credentials, _ := signingWith(secret).AWS.Credentials.Retrieve(r.Context())
 		at, _ := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
-		err := v4.NewSigner().SignHTTP(r.Context(), credentials, again, fmt.Sprintf("%x", sha256.Sum256(body)), "execute-api", "eu-west-1", at)
+		digest := fmt.Sprintf("%x", sha256.Sum256(body))
+		err := v4.NewSigner().SignHTTP(r.Context(), credentials, again, digest, "execute-api", "eu-west-1", at)
 		if err != nil || again.Header.Get("Authorization") != r.Header.Get("Authorization") {
-			http.Error(w, `{"message":"The signature does not match.\nx-amz-security-token:session-secret"}`, http.StatusForbidden)
+			const refusal = `{"message":"The signature does not match.\nx-amz-security-token:session-secret"}`
+			http.Error(w, refusal, http.StatusForbidden)
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -59,7 +63,8 @@ func TestRelaySignsAndKeepsTheServicesAnswers(t *testing.T) {
 	gateway := checkingSignatures("right", server.NewHandler(emptyAPI(t), ""))
 	v := visit(t, relayTo(t, gateway, signingWith("right")), tabToken)
 	generate := func() answer {
-		return v.ask("POST "+wire.GeneratePath, `{"ruleCode":"INV","bizDate":"2026-06-01"}`, wire.HeaderIdempotencyKey, "order-1")
+		const request = `{"ruleCode":"INV","bizDate":"2026-06-01"}`
+		return v.ask("POST "+wire.GeneratePath, request, wire.HeaderIdempotencyKey, "order-1")
 	}
 	v.ask("POST "+wire.CreateRulePath, invoiceRule).is(200, `"code":0`).has("Content-Type", jsonType)
 	generate().is(200, "202600001").has("Content-Type", textType).has(wire.HeaderVoided, "")
@@ -73,7 +78,8 @@ func TestRelaySignsAndKeepsTheServicesAnswers(t *testing.T) {
 	repeating := `{"ruleName":"R","ruleCode":"R","segments":[{"type":"SEQUENCE","resetBy":"DAY","paddingLen":4}]}`
 	v.ask("POST "+wire.CreateRulePath, repeating).is(422, `"code":14`, `"data":{`)
 
-	refused := visit(t, relayTo(t, gateway, signingWith("wrong")), tabToken).ask("GET "+wire.ListRulesPath, "").is(403, `"code":403`, "does not match")
+	badlySigned := visit(t, relayTo(t, gateway, signingWith("wrong")), tabToken)
+	refused := badlySigned.ask("GET "+wire.ListRulesPath, "").is(403, `"code":403`, "does not match")
 	if strings.Contains(refused.body, "session-secret") {
 		t.Errorf("the page was shown the session token: %s", refused.body)
 	}
@@ -97,7 +103,8 @@ func TestRelayPassesOnOnlyWhatTheAPIReads(t *testing.T) {
 		t.Fatalf("%d refused requests reached the endpoint", len(arrived))
 	}
 
-	v.ask("GET "+wire.ListRulesPath, "", "Cookie", "c=d", "X-Amz-Target", "x", "Referer", v.url, wire.HeaderTenant, "acme").is(200).has("Set-Cookie", "")
+	sent := []string{"Cookie", "c=d", "X-Amz-Target", "x", "Referer", v.url, wire.HeaderTenant, "acme"}
+	v.ask("GET "+wire.ListRulesPath, "", sent...).is(200).has("Set-Cookie", "")
 	header := <-arrived
 	header.Del("User-Agent")
 	header.Del("Accept-Encoding")
@@ -107,7 +114,9 @@ func TestRelayPassesOnOnlyWhatTheAPIReads(t *testing.T) {
 }
 
 func TestRelayPutsForeignRepliesInTheEnvelope(t *testing.T) {
-	elsewhere := listenOnLoopback(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+	elsewhere := listenOnLoopback(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("a redirect was followed")
+	}))
 	for _, test := range []struct {
 		status  int
 		body    string
@@ -126,7 +135,8 @@ func TestRelayPutsForeignRepliesInTheEnvelope(t *testing.T) {
 			w.WriteHeader(test.status)
 			_, _ = io.WriteString(w, test.body)
 		}), client.Options{}), tabToken)
-		v.ask("POST "+wire.GeneratePath, "{}").is(test.want, `{"code":`, test.mention).has("Content-Type", jsonType).has("Location", "")
+		v.ask("POST "+wire.GeneratePath, "{}").is(test.want, `{"code":`, test.mention).
+			has("Content-Type", jsonType).has("Location", "")
 	}
 }
 

@@ -46,7 +46,8 @@ type visitor struct {
 	url, token string
 }
 
-// visit runs the console on the server that its command uses.
+// visit serves the console as its commands do: a relay on net/http, and a local service
+// through [server.ServeAPI].
 func visit(t *testing.T, service server.Service, token string) visitor {
 	handler := NewHandler(service, token, Config{Auth: AuthToken, Tenant: "acme"}, quiet)
 	if _, relayed := service.(Relay); relayed {
@@ -127,6 +128,9 @@ func (a answer) has(name, value string) answer {
 
 func (a answer) isLockedDown() answer {
 	a.Helper()
-	const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-	return a.has("Content-Security-Policy", policy).has("Referrer-Policy", "no-referrer").has("X-Content-Type-Options", "nosniff")
+	const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	return a.has("Content-Security-Policy", policy).
+		has("Referrer-Policy", "no-referrer").
+		has("X-Content-Type-Options", "nosniff")
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"encoding/json/v2"
 	"net/http"
 
 	"github.com/codegen/codegen/internal/api"
@@ -10,19 +9,25 @@ import (
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 )
 
-// answeringWorkflows lists those that answer the request's tenant. Were the pages
-// to ask for themselves, the browser would log an error for each that is off.
-func answeringWorkflows(service server.Service) http.HandlerFunc {
+var workflows = []workflowapi.Workflow{workflowapi.Billing, workflowapi.OrderPull}
+
+// listWorkflows serves the names of the workflows that answer for the request's tenant.
+// The pages could probe for themselves, but the browser would then log an error for each
+// workflow that is off.
+func listWorkflows(service server.Service) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var answering []workflowapi.Workflow
-		for _, workflow := range []workflowapi.Workflow{workflowapi.Billing, workflowapi.OrderPull} {
-			probe := api.Request{Method: http.MethodGet, Path: workflow.PageTasksPath(), Query: "state=parked&limit=1", Tenant: r.Header.Get(wire.HeaderTenant)}
+		var available []workflowapi.Workflow
+		for _, workflow := range workflows {
+			probe := api.Request{
+				Method: http.MethodGet,
+				Path:   workflow.PageTasksPath(),
+				Query:  "state=parked&limit=1",
+				Tenant: r.Header.Get(wire.HeaderTenant),
+			}
 			if service.Serve(r.Context(), probe).Status == http.StatusOK {
-				answering = append(answering, workflow)
+				available = append(available, workflow)
 			}
 		}
-		w.Header().Set("Content-Type", jsonType)
-		// A failed write means that the caller has gone.
-		_ = json.MarshalWrite(w, answering)
+		sendJSON(w, available)
 	}
 }

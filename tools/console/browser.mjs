@@ -56,7 +56,12 @@ function controls(page, tenant) {
       if (!await page.evaluate(() => 'axe' in window)) await page.evaluate(axeSource);
       const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
       const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${page.url()}: ${id}: ${node.html}`)), []);
+      const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${page.url()}: ${id}: ${node.html}`));
+      assert.deepEqual(found, []);
+    },
+    async checkNoSidewaysScroll() {
+      const fits = await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth);
+      assert.ok(fits, `${page.url()} scrolls sideways`);
     },
   };
 }

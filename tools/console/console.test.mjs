@@ -4,11 +4,15 @@ import { origin, scenario, token } from './browser.mjs';
 
 const invoice = {
   ruleName: 'Invoices', ruleCode: 'INVOICE', seqStrategy: 'lock', separator: '-',
-  segments: [{ type: 'PREFIX', value: 'INV' }, { type: 'DATE', format: 'yyyy' }, { type: 'SEQUENCE', resetBy: 'YEAR', paddingLen: 3 }],
+  segments: [
+    { type: 'PREFIX', value: 'INV' },
+    { type: 'DATE', format: 'yyyy' },
+    { type: 'SEQUENCE', resetBy: 'YEAR', paddingLen: 3 },
+  ],
 };
 const readInvoice = (call) => call('GET', '/base/code-rule/get?ruleCode=INVOICE');
 
-scenario('create, reorder, be refused, mend, generate and void', 'clerk', async (tab) => {
+scenario('create, reorder, be refused, fix, generate and void', 'clerk', async (tab) => {
   const { page, field, fill, press, follow, see, seeCode, checkAccessibility } = tab;
   await follow('New rule');
   await follow('Plain invoice number');
@@ -74,7 +78,8 @@ scenario('start from the cookbook', 'cook', async ({ page, fill, press, follow, 
   await seeCode('00000001RR4CN');
 });
 
-scenario('a concurrent edit is noticed, and both changes survive', 'two', async ({ call, open, fill, press, see, follow }) => {
+scenario('a concurrent edit is noticed, and both changes survive', 'two', async (tab) => {
+  const { call, open, fill, press, see, follow } = tab;
   const id = await call('POST', '/base/code-rule/create', invoice);
   await open('edit?rule=INVOICE');
   await fill('Name', 'Sales invoices');
@@ -91,11 +96,13 @@ scenario('a concurrent edit is noticed, and both changes survive', 'two', async 
   await see('Remark none → From elsewhere');
 });
 
-scenario('overwriting a colleague is spelt out', 'clash', async ({ page, call, open, fill, press, see, checkAccessibility }) => {
+scenario('overwriting a colleague is spelt out', 'clash', async (tab) => {
+  const { page, call, open, fill, press, see, checkAccessibility } = tab;
   const id = await call('POST', '/base/code-rule/create', invoice);
   await open('edit?rule=INVOICE');
   await fill('Digits', '6');
-  await call('PUT', '/base/code-rule/update', { id, segments: invoice.segments.with(0, { type: 'PREFIX', value: 'BILL' }) });
+  const segments = invoice.segments.with(0, { type: 'PREFIX', value: 'BILL' });
+  await call('PUT', '/base/code-rule/update', { id, segments });
   await press('Save changes');
   await see('Keeping yours overwrites theirs');
   assert.match(await page.locator('.overwritten').innerText(), /BILL\s+→\s+INV/);
@@ -104,7 +111,8 @@ scenario('overwriting a colleague is spelt out', 'clash', async ({ page, call, o
   await page.locator('.preview [data-code^="BILL-"]').waitFor();
 });
 
-scenario('a draft is not dropped without asking', 'draft', async ({ page, call, open, field, fill, press, see, follow }) => {
+scenario('a draft is not dropped without asking', 'draft', async (tab) => {
+  const { page, call, open, field, fill, press, see, follow } = tab;
   await call('POST', '/base/code-rule/create', invoice);
   await open('edit?rule=INVOICE');
   await fill('Tenant', 'abandoned');
@@ -126,16 +134,19 @@ scenario('a draft is not dropped without asking', 'draft', async ({ page, call, 
 });
 
 scenario('segments of one kind differ in colour', 'colours', async ({ page, call, open }) => {
-  await call('POST', '/base/code-rule/create', { ...invoice, segments: [{ type: 'PREFIX', value: 'EU' }, ...invoice.segments] });
+  const segments = [{ type: 'PREFIX', value: 'EU' }, ...invoice.segments];
+  await call('POST', '/base/code-rule/create', { ...invoice, segments });
   await open('edit?rule=INVOICE');
   await page.locator('.preview .coloured').waitFor();
-  const colours = (selector) => page.locator(selector).evaluateAll((all) => all.map((node) => window.getComputedStyle(node).color));
+  const colours = (selector) => page.locator(selector)
+    .evaluateAll((all) => all.map((node) => window.getComputedStyle(node).color));
   const parts = await colours('.preview .part.tinted');
   assert.equal(new Set(parts).size, 4);
   assert.deepEqual(await colours('.grip'), parts);
 });
 
-scenario('advance, close, disable, copy and delete', 'manage', async ({ page, call, open, fill, press, see, follow }) => {
+scenario('advance, close, disable, copy and delete', 'manage', async (tab) => {
+  const { page, call, open, fill, press, see, follow } = tab;
   await call('POST', '/base/code-rule/create', invoice);
   await open('counters?rule=INVOICE');
   await press('Advance…');
@@ -166,9 +177,12 @@ scenario('advance, close, disable, copy and delete', 'manage', async ({ page, ca
 
 scenario('markup stays text', 'markup', async ({ page, call, open, fill, press, see, follow, seeCode }) => {
   const markup = '<u>x</u>';
-  const noElementMade = async () => assert.equal(await page.locator('u').count(), 0, `markup became an element at ${page.url()}`);
+  async function noElementMade() {
+    assert.equal(await page.locator('u').count(), 0, `markup became an element at ${page.url()}`);
+  }
   async function staysText(within) {
-    await page.locator(within).filter({ visible: true }).filter({ hasText: markup }).or(page.locator('u')).first().waitFor();
+    const shownAsText = page.locator(within).filter({ visible: true }).filter({ hasText: markup });
+    await shownAsText.or(page.locator('u')).first().waitFor();
     await noElementMade();
   }
   const code = [markup, '1', markup].join(markup);
@@ -177,7 +191,9 @@ scenario('markup stays text', 'markup', async ({ page, call, open, fill, press, 
   await press('+ Field');
   await page.getByLabel('Start again').selectOption('GLOBAL');
   await page.getByText('More options').first().click();
-  for (const label of ['Name', 'Text', 'Between segments', 'Remark', 'Field name', 'Pattern', markup]) await fill(label, markup);
+  for (const label of ['Name', 'Text', 'Between segments', 'Remark', 'Field name', 'Pattern', markup]) {
+    await fill(label, markup);
+  }
   await fill('Digits', '1');
   await seeCode(code);
   await staysText('.coloured');
@@ -233,19 +249,25 @@ scenario('markup stays text', 'markup', async ({ page, call, open, fill, press, 
   await noElementMade();
 });
 
-scenario('every page is accessible, and fits a phone', 'pages', async ({ page, call, open, press, checkAccessibility }) => {
+scenario('every page is accessible, and fits a phone', 'pages', async (tab) => {
+  const { page, call, open, press, checkAccessibility, checkNoSidewaysScroll } = tab;
   await call('POST', '/base/code-rule/create', invoice);
   await call('POST', '/api/base/code-gen/batch', { ruleCode: 'INVOICE', count: 2, bizDate: '2026-07-15' });
   const pages = {
-    formats: '.recipes', '': 'td', 'edit?rule=INVOICE': '.preview .coloured', 'try?rule=INVOICE': 'pre', 'counters?rule=INVOICE': 'progress',
-    'ledger?rule=INVOICE&code=INV-2026-001': '.audit td', 'history?rule=INVOICE': '.history',
+    formats: '.recipes',
+    '': 'td',
+    'edit?rule=INVOICE': '.preview .coloured',
+    'try?rule=INVOICE': 'pre',
+    'counters?rule=INVOICE': 'progress',
+    'ledger?rule=INVOICE&code=INV-2026-001': '.audit td',
+    'history?rule=INVOICE': '.history',
   };
   async function visitAll() {
     for (const [route, content] of Object.entries(pages)) {
       await open(route);
       await page.locator(content).first().waitFor();
       await checkAccessibility();
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${route} scrolls sideways`);
+      await checkNoSidewaysScroll();
     }
   }
   await visitAll();

@@ -2,13 +2,15 @@ import assert from 'node:assert/strict';
 import { scenario } from './browser.mjs';
 
 const markup = '<img src=x onerror=alert(1)>';
-const rows = (page, count) => page.waitForFunction((wanted) => document.querySelectorAll('tbody tr').length === wanted, count);
+const rows = (page, count) => page
+  .waitForFunction((wanted) => document.querySelectorAll('tbody tr').length === wanted, count);
 const openTab = (page, name) => page.locator('.tabs').getByRole('link', { name }).click();
 
 scenario('orders are paged and opened, and parked tasks retried and closed', 'clerk', async (tab) => {
   const { page, field, fill, press, follow, see, call, checkAccessibility } = tab;
   await page.getByRole('link', { name: 'Billing' }).waitFor();
-  assert.deepEqual(await page.evaluate(() => performance.getEntriesByType('resource').filter(({ name }) => name.includes('/workflows/'))), []);
+  const fetched = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
+  assert.deepEqual(fetched.filter((name) => name.includes('/workflows/')), []);
   await follow('Billing');
   await rows(page, 20);
   await press('Next');
@@ -42,7 +44,8 @@ scenario('orders are paged and opened, and parked tasks retried and closed', 'cl
   await see('Settled on paper');
 });
 
-scenario('a shop is read, tested and backfilled once', 'clerk', async ({ page, field, fill, press, follow, see, call }) => {
+scenario('a shop is read, tested and backfilled once', 'clerk', async (tab) => {
+  const { page, field, fill, press, follow, see, call } = tab;
   await follow('Order pull');
   await see('Malformed 1');
   await see('Orders 2');
@@ -72,18 +75,27 @@ scenario('a shop is read, tested and backfilled once', 'clerk', async ({ page, f
   await press('Queue the backfill');
   await see('Tasks queued: 1');
   const { list } = await call('GET', '/base/order-pull/task/page?state=pending');
-  assert.deepEqual(list.map(({ settings }) => settings.from), [await page.evaluate(() => new Date(2026, 6, 10, 8).getTime())]);
+  const from = await page.evaluate(() => new Date(2026, 6, 10, 8).getTime());
+  assert.deepEqual(list.map(({ settings }) => settings.from), [from]);
   await field('Choose by').selectOption('Platform id');
   await fill('Platform ids', `${id}, 5`);
   await press('Queue the backfill');
   await see('Tasks queued: 2');
 });
 
-scenario('every page is accessible, fits a phone, and keeps text as text', 'pages', async ({ page, open, press, checkAccessibility }) => {
+scenario('every page is accessible, fits a phone, and keeps text as text', 'pages', async (tab) => {
+  const { page, open, press, checkAccessibility, checkNoSidewaysScroll } = tab;
   const pages = {
-    billing: 'td', [`billing?type=sale&order=${encodeURIComponent(markup)}`]: 'pre', 'billing?tab=documents': '.amount',
-    'billing?tab=tasks': '.tasks td', 'billing?tab=plans': 'td code', 'order-pull': '.totals', 'order-pull?tab=orders': 'td a',
-    'order-pull?tab=tasks': '.tasks td', 'order-pull?tab=backfill': '[type=datetime-local]', 'order-pull?tab=test': 'pre',
+    billing: 'td',
+    [`billing?type=sale&order=${encodeURIComponent(markup)}`]: 'pre',
+    'billing?tab=documents': '.amount',
+    'billing?tab=tasks': '.tasks td',
+    'billing?tab=plans': 'td code',
+    'order-pull': '.totals',
+    'order-pull?tab=orders': 'td a',
+    'order-pull?tab=tasks': '.tasks td',
+    'order-pull?tab=backfill': '[type=datetime-local]',
+    'order-pull?tab=test': 'pre',
   };
   async function visitAll() {
     for (const [route, content] of Object.entries(pages)) {
@@ -91,7 +103,7 @@ scenario('every page is accessible, fits a phone, and keeps text as text', 'page
       if (route.endsWith('test')) await page.getByRole('button', { name: /Call the shop|发起调用/ }).click();
       await page.locator(content).first().waitFor();
       await checkAccessibility();
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${route} scrolls sideways`);
+      await checkNoSidewaysScroll();
       assert.equal(await page.locator('main img').count(), 0, `${route} took text for markup`);
     }
   }

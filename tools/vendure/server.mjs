@@ -1,20 +1,20 @@
 // Serves an empty Vendure on a free loopback port, and prints its URL.
 import { bootstrap, dummyPaymentHandler } from '@vendure/core';
 
-// The pipe closes however the parent ends, even by SIGKILL.
+// Exit with the parent. Its end of stdin closes even when it is killed by SIGKILL.
 process.stdin.on('end', () => process.exit()).resume();
 
 let turn = Promise.resolve();
 
 /**
- * sql.js has one connection, so requests at once would share a transaction.
+ * Runs requests one at a time. sql.js has one connection, so concurrent requests would share a transaction.
  * @param {unknown} _request
  * @param {{ end(...parts: unknown[]): unknown }} response
  * @param {() => void} next
  */
 function oneAtATime(_request, response, next) {
   turn = turn.then(() => new Promise((done) => {
-    // Not on "close": Vendure carries on when a caller gives up.
+    // Wait for end(), not the "close" event: Vendure keeps working after a caller disconnects.
     const end = response.end.bind(response);
     response.end = (...parts) => {
       done();
@@ -37,7 +37,7 @@ const app = await bootstrap({
     tokenMethod: 'bearer',
     superadminCredentials: { identifier: process.env.SUPERADMIN_USERNAME, password: process.env.SUPERADMIN_PASSWORD },
   },
-  // Something to edit on an order that has been paid for.
+  // Tests need a field that can still be edited after an order is paid.
   customFields: { Order: [{ name: 'remark', type: 'string' }] },
   dbConnectionOptions: { type: 'sqljs', synchronize: true },
   paymentOptions: { paymentMethodHandlers: [dummyPaymentHandler] },

@@ -1,10 +1,13 @@
+import { paths, tenantHeader } from './constants.js';
+
 export const session = {
   tenant: '',
   config: /** @type {Config} */ ({ endpoint: location.origin, auth: 'none', tenant: '' }),
   onUnauthorized: () => {},
 };
 
-export const errorCode = { unreachable: -1, noSuchRule: 9, mayRepeat: 14, versionConflict: 16 };
+/** The code of an ApiError when no reply came. */
+export const unreachable = -1;
 
 export class ApiError extends Error {
   /** @param {number} code @param {string} message @param {any} [data] */
@@ -35,7 +38,7 @@ export function chooseTenant(tenant) {
 
 export async function loadConfig() {
   session.tenant = '';
-  session.config = await (await send('GET', '/console/config.json')).json();
+  session.config = await (await send('GET', paths.config)).json();
   session.tenant = sessionStorage.getItem('tenant') ?? session.config.tenant;
   return session.config;
 }
@@ -46,14 +49,15 @@ export async function send(method, path, body) {
   const headers = {
     ...(body && { 'Content-Type': 'application/json' }),
     ...(token && { Authorization: `Bearer ${token}` }),
-    ...(session.tenant && { 'tenant-id': session.tenant }),
+    ...(session.tenant && { [tenantHeader]: session.tenant }),
   };
-  const response = await fetch(path, { method, headers, body: JSON.stringify(body), cache: 'no-store' }).catch((error) => {
-    throw new ApiError(errorCode.unreachable, error.message);
+  const request = { method, headers, body: JSON.stringify(body) };
+  const response = await fetch(path, { ...request, cache: 'no-store' }).catch((error) => {
+    throw new ApiError(unreachable, error.message);
   });
   if (response.ok) return response;
   if (response.status === 401) session.onUnauthorized();
-  // A gateway's own refusal has a message and no code.
+  // An error from a gateway in front of the API has a message but no code.
   const reply = await response.json().catch(() => ({}));
   throw new ApiError(reply.code ?? response.status, reply.msg ?? reply.message ?? response.statusText, reply.data);
 }
@@ -62,41 +66,44 @@ export async function send(method, path, body) {
 const call = async (method, path, body) => (await (await send(method, path, body)).json()).data;
 
 /** @param {object} values */
-export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => (value ?? '') !== ''));
+export function query(values) {
+  const filled = Object.entries(values).filter(([, value]) => (value ?? '') !== '');
+  return new URLSearchParams(filled);
+}
 
 export const api = {
   /** @type {(filter: object) => Promise<Page<Rule>>} */
-  rules: (filter) => call('GET', `/base/code-rule/page?${query(filter)}`),
+  rules: (filter) => call('GET', `${paths.pageRules}?${query(filter)}`),
   /** @type {(ruleCode: string) => Promise<Rule>} */
-  rule: (ruleCode) => call('GET', `/base/code-rule/get?${query({ ruleCode })}`),
+  rule: (ruleCode) => call('GET', `${paths.getRule}?${query({ ruleCode })}`),
   /** @type {(rule: Rule) => Promise<Int>} */
-  create: (rule) => call('POST', '/base/code-rule/create', rule),
+  create: (rule) => call('POST', paths.createRule, rule),
   /** @type {(change: Partial<Rule>) => Promise<true>} */
-  update: (change) => call('PUT', '/base/code-rule/update', change),
+  update: (change) => call('PUT', paths.updateRule, change),
   /** @type {(rule: Rule) => Promise<true>} */
-  remove: ({ id }) => call('DELETE', `/base/code-rule/delete?${query({ id })}`),
+  remove: ({ id }) => call('DELETE', `${paths.deleteRule}?${query({ id })}`),
   /** @type {(rule: Rule) => Promise<(Rule & {deleted: boolean})[]>} */
-  history: ({ id }) => call('GET', `/base/code-rule/history?${query({ id })}`),
+  history: ({ id }) => call('GET', `${paths.ruleHistory}?${query({ id })}`),
   /** @type {(request: object) => Promise<Preview>} */
-  preview: (request) => call('POST', '/base/code-rule/preview', request),
+  preview: (request) => call('POST', paths.preview, request),
   /** @type {(request: object) => Promise<Batch>} */
-  generate: (request) => call('POST', '/api/base/code-gen/batch', request),
+  generate: (request) => call('POST', paths.batch, request),
   /** @type {(ruleCode: string, code: string) => Promise<Parsed>} */
-  parse: (ruleCode, code) => call('POST', '/api/base/code-gen/parse', { ruleCode, code }),
+  parse: (ruleCode, code) => call('POST', paths.parse, { ruleCode, code }),
   /** @type {(filter: object) => Promise<Page<Counter>>} */
-  counters: (filter) => call('GET', `/base/code-sequence/page?${query(filter)}`),
+  counters: (filter) => call('GET', `${paths.pageCounters}?${query(filter)}`),
   /** @type {(request: object) => Promise<true>} */
-  advance: (request) => call('PUT', '/base/code-sequence/advance', request),
+  advance: (request) => call('PUT', paths.advance, request),
   /** @type {(request: object) => Promise<true>} */
-  void: (request) => call('POST', '/base/code-sequence/void', request),
-  /** @type {(filter: object) => Promise<{list: Entry[], cursor: string}>} */
-  ledger: (filter) => call('GET', `/base/code-sequence/ledger?${query(filter)}`),
+  void: (request) => call('POST', paths.void, request),
+  /** @type {(filter: object) => Promise<CursorPage<Entry>>} */
+  ledger: (filter) => call('GET', `${paths.ledger}?${query(filter)}`),
   /** @type {(scope: Scope) => Promise<Audit>} */
-  audit: (scope) => call('GET', `/base/code-sequence/audit?${query(scope)}`),
+  audit: (scope) => call('GET', `${paths.audit}?${query(scope)}`),
   /** @type {(scope: Scope) => Promise<Blob>} */
-  csv: async (scope) => (await send('GET', `/console/ledger.csv?${query(scope)}`)).blob(),
+  csv: async (scope) => (await send('GET', `${paths.ledgerCsv}?${query(scope)}`)).blob(),
   /** @type {() => Promise<Recipe[]>} */
-  recipes: async () => (await send('GET', '/console/recipes.json')).json(),
-  /** @type {() => Promise<string[]>} */
-  workflows: async () => (await send('GET', '/console/workflows.json')).json(),
+  recipes: async () => (await send('GET', paths.recipes)).json(),
+  /** @type {() => Promise<Workflow[]>} */
+  workflows: async () => (await send('GET', paths.workflows)).json(),
 };

@@ -24,23 +24,30 @@ function Header({ onChange, onTenant }) {
     setTyped(session.tenant);
     if (typed.trim() !== session.tenant) onTenant(typed.trim());
   };
-  // A name typed but not switched to would pass for the tenant being acted on.
-  const abandon = (/** @type {FocusEvent} */ { currentTarget, relatedTarget }) => {
-    if (!(/** @type {Node} */ (currentTarget)).contains(/** @type {Node | null} */ (relatedTarget))) setTyped(session.tenant);
+  // Restore the name when focus leaves the form, so that the field always shows the tenant in use.
+  const restoreName = (/** @type {FocusEvent} */ { currentTarget, relatedTarget }) => {
+    const form = /** @type {Node} */ (currentTarget);
+    if (!form.contains(/** @type {Node | null} */ (relatedTarget))) setTyped(session.tenant);
   };
   // Safari does not focus a clicked button, so the click would count as leaving the form.
   const keepFocus = (/** @type {Event} */ event) => event.preventDefault();
   const dark = preferences.theme === 'dark';
+  const otherLanguage = t('zh-CN', 'en');
   return html`<header class="top">
     <a class="brand" href="#/"><img src="/console/icon.svg" alt="" width="28" height="28" />codegen</a>
-    <form class="tenant" onSubmit=${submitting(switchTenant)} onfocusout=${abandon}>
+    <form class="tenant" onSubmit=${submitting(switchTenant)} onfocusout=${restoreName}>
       <label for="tenant">${t('Tenant', '租户')}</label>
       <input id="tenant" value=${typed} placeholder=${t('default', '默认')} pattern="[!-~]*" autocomplete="off"
         onInput=${(/** @type {FieldEvent} */ event) => setTyped(event.currentTarget.value)} />
-      ${typed.trim() !== session.tenant && html`<button class="primary" onMouseDown=${keepFocus}>${t('Switch', '切换')}</button>`}
+      ${typed.trim() !== session.tenant && html`
+        <button class="primary" onMouseDown=${keepFocus}>${t('Switch', '切换')}</button>`}
     </form>
-    <button class="quiet" lang=${t('zh-CN', 'en')} onClick=${choose('language', t('zh-CN', 'en'))}>${t('中文', 'English')}</button>
-    <button class="quiet" onClick=${choose('theme', dark ? 'light' : 'dark')}>${dark ? t('Light', '浅色') : t('Dark', '深色')}</button>
+    <button class="quiet" lang=${otherLanguage} onClick=${choose('language', otherLanguage)}>
+      ${t('中文', 'English')}
+    </button>
+    <button class="quiet" onClick=${choose('theme', dark ? 'light' : 'dark')}>
+      ${dark ? t('Light', '浅色') : t('Dark', '深色')}
+    </button>
   </header>`;
 }
 
@@ -53,8 +60,10 @@ function SignIn({ onToken }) {
   };
   return html`<form class="card stack sign-in" onSubmit=${submitting(signIn)}>
     <h1>${t('Sign in', '登录')}</h1>
-    ${sessionStorage.getItem('token') && html`<p class="notice bad" role="alert">${t('That token was refused.', '该令牌无效。')}</p>`}
-    <${Field} label=${t('Access token', '访问令牌')} type="password" required pattern="\\s*[!-~]+\\s*" value=${token} onChange=${setToken}
+    ${sessionStorage.getItem('token') && html`
+      <p class="notice bad" role="alert">${t('That token was refused.', '该令牌无效。')}</p>`}
+    <${Field} label=${t('Access token', '访问令牌')} type="password" required pattern="\\s*[!-~]+\\s*"
+      value=${token} onChange=${setToken}
       hint=${t('It is kept until you close this tab.', '令牌仅保留到此标签页关闭。')} />
     <button class="primary">${t('Sign in', '登录')}</button>
   </form>`;
@@ -72,8 +81,10 @@ function CurrentPage() {
 function Pages() {
   const { page, query } = currentRoute();
   const workflows = useLoad(api.workflows, []);
-  return html`<${Sections} answering=${workflows.data} page=${page} />
-    ${isWorkflow(page) ? html`<${WorkflowPage} key=${page} name=${page} workflows=${workflows} query=${query} />` : html`<${CurrentPage} />`}`;
+  return html`<${Sections} available=${workflows.data} page=${page} />
+    ${isWorkflow(page)
+      ? html`<${WorkflowPage} key=${page} name=${page} workflows=${workflows} query=${query} />`
+      : html`<${CurrentPage} />`}`;
 }
 
 function App() {
@@ -100,7 +111,7 @@ function App() {
     addEventListener('hashchange', ({ oldURL, newURL }) => {
       if (takeTokenFromAddress()) unlock();
       else if (leftDraft()) {
-        // A change of address cannot be cancelled, only put back.
+        // A hashchange event cannot be cancelled, so restore the old address while the user decides.
         history.replaceState(null, '', oldURL);
         setLeaving({ leave: () => location.replace(newURL.includes('#') ? newURL : '#/') });
         return;
@@ -111,11 +122,12 @@ function App() {
   }, []);
   session.onUnauthorized = () => setLocked(true);
   document.title = [currentRoute().query.get('rule'), 'codegen'].filter(Boolean).join(' · ');
+  const pages = () => html`<${Pages} key=${session.tenant} />`;
   return html`<${Header} onChange=${redraw} onTenant=${switchTenant} />
     ${leaving && html`<${ConfirmLeaving} leave=${leaving.leave} onClose=${() => setLeaving(undefined)} />`}
     <main>${locked
       ? html`<${SignIn} onToken=${unlock} />`
-      : !config.pending && html`<${Loaded} load=${config}>${() => html`<${Pages} key=${session.tenant} />`}<//>`}</main>`;
+      : !config.pending && html`<${Loaded} load=${config}>${pages}<//>`}</main>`;
 }
 
 takeTokenFromAddress();

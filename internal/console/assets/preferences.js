@@ -21,7 +21,7 @@ export function prefer(name, value) {
 }
 
 /**
- * Picks the reader's language. The wordings stand together so that the type check finds a missing one.
+ * Picks the reader's language. Both texts are arguments, so that the type check finds a missing translation.
  * @param {string} english @param {string} chinese
  */
 export const t = (english, chinese) => (preferences.language === 'zh-CN' ? chinese : english);

@@ -24,16 +24,17 @@ type Recipe struct {
 type Call struct{ Request, Code string }
 
 var (
-	heading = regexp.MustCompile("(?s)^(.*?)\n(.*?)```json\n(.*?)```")
+	titleNoteRule = regexp.MustCompile("(?s)^(.*?)\n(.*?)```json\n(.*?)```")
 	callRow = regexp.MustCompile("(?m)^\\| `(.*)` \\| `(.*)` \\|")
 )
 
-// Recipes returns them in the page's order.
-func Recipes() (recipes []Recipe, _ error) {
+// Recipes returns the recipes in the order of the page.
+func Recipes() ([]Recipe, error) {
 	// A checkout on Windows may have changed the line ends.
 	page := strings.ReplaceAll(docs.Cookbook, "\r\n", "\n")
+	var recipes []Recipe
 	for _, section := range strings.Split(page, "\n## ")[1:] {
-		parts, rows := heading.FindStringSubmatch(section), callRow.FindAllStringSubmatch(section, -1)
+		parts, rows := titleNoteRule.FindStringSubmatch(section), callRow.FindAllStringSubmatch(section, -1)
 		if parts == nil || rows == nil {
 			return nil, fmt.Errorf("the cookbook has no rule or no request in %.60q", section)
 		}

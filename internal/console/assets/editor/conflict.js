@@ -3,25 +3,27 @@ import { t } from '../preferences.js';
 import { Differences, differences } from './differences.js';
 
 /**
- * Lays the draft's own changes over a newer version. The segments count as one setting.
+ * Applies the changes between base and draft to a newer version. The segments count as one setting.
  * @param {Rule} base @param {Rule} draft @param {Rule} newer @returns {Rule}
  */
 function rebase(base, draft, newer) {
-  const changed = Object.keys({ ...base, ...draft }).filter((name) => JSON.stringify(draft[name]) !== JSON.stringify(base[name]));
+  const changed = Object.keys({ ...base, ...draft })
+    .filter((name) => JSON.stringify(draft[name]) !== JSON.stringify(base[name]));
   return { ...newer, ...Object.fromEntries(changed.map((name) => [name, draft[name]])) };
 }
 
 /** @param {{base: Rule, draft: Rule, newer: Rule, onResolve: (draft: Rule) => void}} props */
 export function Conflict({ base, draft, newer, onResolve }) {
   const merged = rebase(base, draft, newer);
-  // The two orders of merging differ only where both changed the same thing.
+  // Merge the other way round too. The results differ only in the settings that both sides changed.
   const overwritten = differences(rebase(base, newer, merged), merged);
   const clash = overwritten.length > 0;
   return html`<div class="notice warn stack" role="alert">
     <strong>${t('Not saved: this rule was changed while you were editing', '未保存：您编辑期间，此规则已被修改')}</strong>
     <${Differences} list=${differences(base, newer)} />
     ${clash && html`<div class="notice bad stack overwritten">
-      <strong>${t('You both changed the same part. Keeping yours overwrites theirs:', '双方修改了同一部分。保留您的修改将覆盖对方的修改：')}</strong>
+      <strong>${t('You both changed the same part. Keeping yours overwrites theirs:',
+        '双方修改了同一部分。保留您的修改将覆盖对方的修改：')}</strong>
       <${Differences} list=${overwritten} />
     </div>`}
     <div class="row">

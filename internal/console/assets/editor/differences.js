@@ -1,6 +1,6 @@
 import { html } from '../lib.js';
 import { t } from '../preferences.js';
-import { kindName, kinds, ruleInputs } from './kinds.js';
+import { kindName, kinds, ruleInputs, statusOptions } from './kinds.js';
 
 /** @typedef {{what: string, before: string, after: string}} Difference */
 
@@ -11,24 +11,35 @@ function show(input, value) {
   return Array.isArray(value) ? value.map((index) => index + 1).join(', ') : String(value ?? '');
 }
 
-/** @param {Input[]} inputs @param {Record<string, any>} before @param {Record<string, any>} after @returns {Difference[]} */
-const compare = (inputs, before, after, prefix = '') => inputs.map((input) => (
-  { what: prefix + input.label, before: show(input, before[input.name]), after: show(input, after[input.name]) }));
+/**
+ * @param {Input[]} inputs @param {Record<string, any>} before @param {Record<string, any>} after
+ * @returns {Difference[]}
+ */
+const compare = (inputs, before, after, prefix = '') => inputs.map((input) => ({
+  what: prefix + input.label,
+  before: show(input, before[input.name]),
+  after: show(input, after[input.name]),
+}));
 
 /** @param {Segment} segment @returns {Input[]} */
 const segmentInputs = ({ type }) => [...kinds()[type].inputs, { name: 'over', label: t('Covers', '校验范围') }];
 
 /** @param {Segment} segment */
 function describe(segment) {
-  const values = segmentInputs(segment).filter(({ name }) => segment[name]).map((input) => show(input, segment[input.name]));
+  const values = segmentInputs(segment)
+    .filter(({ name }) => segment[name])
+    .map((input) => show(input, segment[input.name]));
   return `${kindName(segment.type)} (${values.join(', ')})`;
 }
 
 /** @param {Rule} before @param {Rule} after @returns {Difference[]} */
 function segmentDifferences({ segments: before }, { segments: after }) {
-  const aligned = String(before.map(({ type }) => type)) === String(after.map(({ type }) => type));
-  const all = aligned
-    ? after.flatMap((segment, i) => compare(segmentInputs(segment), before[i], segment, `${i + 1}. ${kindName(segment.type)} · `))
+  const sameKinds = String(before.map(({ type }) => type)) === String(after.map(({ type }) => type));
+  const all = sameKinds
+    ? after.flatMap((segment, i) => {
+      const prefix = `${i + 1}. ${kindName(segment.type)} · `;
+      return compare(segmentInputs(segment), before[i], segment, prefix);
+    })
     : [{ what: t('Segments', '分段'), before: before.map(describe).join(' + '), after: after.map(describe).join(' + ') }];
   return all.filter((difference) => difference.before !== difference.after);
 }
@@ -38,7 +49,7 @@ export function differences(before, after) {
   /** @type {Input[]} */
   const inputs = [
     ...ruleInputs(),
-    { name: 'status', label: t('Status', '状态'), options: [[0, t('Enabled', '已启用')], [1, t('Disabled', '已停用')]] },
+    { name: 'status', label: t('Status', '状态'), options: statusOptions() },
     { name: 'closedThrough', label: t('Closed through', '关账至') },
   ];
   const settings = compare(inputs, before, after).filter((difference) => difference.before !== difference.after);

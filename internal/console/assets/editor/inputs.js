@@ -3,12 +3,13 @@ import { t } from '../preferences.js';
 import { Field } from '../ui/fields.js';
 
 /**
- * Edits an object's properties, with the rarely needed ones folded away.
+ * Edits an object's properties, with the rarely needed ones under "More options".
  * @param {{inputs: Input[], values: Record<string, any>, onChange: (values: any) => void}} props
  */
 export function Inputs({ inputs, values, onChange }) {
   /** @param {Input} input */
-  const field = (input) => html`<${Field} key=${input.name} ...${{ ...input, rare: undefined }} value=${values[input.name]}
+  const field = (input) => html`<${Field} key=${input.name} ...${{ ...input, rare: undefined }}
+    value=${values[input.name]}
     onChange=${(/** @type {unknown} */ value) => onChange({ ...values, [input.name]: value })} />`;
   const rare = inputs.filter((input) => input.rare);
   return html`<div class="fields">${inputs.filter((input) => !input.rare).map(field)}</div>

@@ -3,29 +3,29 @@ import { t } from '../preferences.js';
 import { currentRoute } from '../routes.js';
 import { Confirm } from '../ui/confirm.js';
 
-/** The unsaved draft, if there is one. A new rule's has no rule code. */
-let held = /** @type {{ruleCode: string | null} | undefined} */ (undefined);
+/** Set while the editor holds an unsaved draft. ruleCode is null for a rule that is not yet created. */
+let draft = /** @type {{ruleCode: string | null} | undefined} */ (undefined);
 
-export const hasDraft = () => Boolean(held);
+export const hasDraft = () => Boolean(draft);
 
-/** Reports whether the address has moved off an unsaved draft. A saved rule's other tabs keep it. */
+/** Reports whether the new address would lose an unsaved draft. Moving between a saved rule's tabs does not. */
 export function leftDraft() {
-  if (!held) return false;
+  if (!draft) return false;
   const { page, query } = currentRoute();
-  return !held.ruleCode || page === 'new' || page === 'formats' || query.get('rule') !== held.ruleCode;
+  return !draft.ruleCode || page === 'new' || page === 'formats' || query.get('rule') !== draft.ruleCode;
 }
 
 /** @param {boolean} unsaved */
 export function useLeaveWarning(unsaved) {
-  // A layout effect, so that the move which follows a save finds no draft.
+  // This is a layout effect, so that the draft is forgotten before the navigation that follows a save.
   useLayoutEffect(() => {
     if (!unsaved) return undefined;
     const { page, query } = currentRoute();
-    held = { ruleCode: page === 'new' ? null : query.get('rule') };
+    draft = { ruleCode: page === 'new' ? null : query.get('rule') };
     const warn = (/** @type {Event} */ event) => event.preventDefault();
     addEventListener('beforeunload', warn);
     return () => {
-      held = undefined;
+      draft = undefined;
       removeEventListener('beforeunload', warn);
     };
   }, [unsaved]);
@@ -34,7 +34,7 @@ export function useLeaveWarning(unsaved) {
 /** @param {{leave: () => void, onClose: () => void}} props */
 export function ConfirmLeaving({ leave, onClose }) {
   const discard = async () => {
-    held = undefined;
+    draft = undefined;
   };
   return html`<${Confirm} title=${t('Leave without saving?', '不保存就离开？')}
     warning=${t('Your changes to this rule have not been saved, and will be lost.', '您对此规则的修改尚未保存，离开后将丢失。')}

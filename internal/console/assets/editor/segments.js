@@ -6,7 +6,7 @@ import { Inputs } from './inputs.js';
 import { kindName, kinds } from './kinds.js';
 
 /**
- * Keeps the segments at the given indexes, in that order. A check digit goes on covering the same ones.
+ * Keeps the segments at the given indexes, in that order. A check digit still covers the same segments.
  * @param {Segment[]} segments @param {number[]} order
  */
 function rearrange(segments, order) {
@@ -21,17 +21,22 @@ function Coverage({ segments, index, onChange }) {
   const indexes = [...segments.keys()];
   const over = segments[index].over ?? indexes.slice(0, index);
   /** @param {number} toggled */
-  const toggle = (toggled) => onChange({ ...segments[index], over: indexes.filter((i) => over.includes(i) !== (i === toggled)) });
+  function toggle(toggled) {
+    const covered = indexes.filter((i) => (i === toggled ? !over.includes(i) : over.includes(i)));
+    onChange({ ...segments[index], over: covered });
+  }
   return html`<fieldset class="row">
     <legend>${t('Covers', '校验范围')}</legend>
-    ${segments.map((segment, i) => i !== index && html`<${Field} type="checkbox" label="${i + 1}. ${kindName(segment.type)}"
-      value=${over.includes(i)} onChange=${() => toggle(i)} />`)}
+    ${segments.map((segment, i) => i !== index && html`
+      <${Field} type="checkbox" label="${i + 1}. ${kindName(segment.type)}"
+        value=${over.includes(i)} onChange=${() => toggle(i)} />`)}
   </fieldset>`;
 }
 
 /** @param {{segments: Segment[], onChange: (segments: Segment[]) => void}} props */
 export function Segments({ segments, onChange }) {
   const list = useRef(/** @type {HTMLElement | null} */ (null));
+  // Selects the control that takes the focus after the next redraw.
   const focusNext = useRef('');
   const [announcement, announce] = useState('');
 
@@ -50,12 +55,13 @@ export function Segments({ segments, onChange }) {
     focusNext.current = `li:nth-child(${Math.max(index, 1)}) .up`;
     onChange(rearrange(segments, [...segments.keys()].filter((i) => i !== index)));
   }
-  /** @param {string} type */
+  /** @param {SegmentType} type */
   function add(type) {
     focusNext.current = 'li:last-child :is(input, select)';
     onChange([...segments, { type, ...kinds()[type].start }]);
   }
 
+  // Sortable is set up once, so it must reach the current move through a ref.
   const latestMove = useRef(move);
   latestMove.current = move;
   useLayoutEffect(() => {
@@ -73,12 +79,16 @@ export function Segments({ segments, onChange }) {
     return () => sortable.destroy();
   }, []);
   useLayoutEffect(() => {
-    if (focusNext.current) /** @type {HTMLElement | null | undefined} */ (list.current?.querySelector(focusNext.current))?.focus();
+    if (!focusNext.current) return;
+    const control = /** @type {HTMLElement | null | undefined} */ (list.current?.querySelector(focusNext.current));
+    control?.focus();
     focusNext.current = '';
   });
 
   const colours = coloursOf(segments);
   const numbered = segments.some(({ type }) => type === 'SEQUENCE');
+  const types = /** @type {SegmentType[]} */ (Object.keys(kinds()));
+  const addable = types.filter((type) => !(numbered && type === 'SEQUENCE'));
   return html`<ol class="segments" ref=${list}>${segments.map((segment, index) => {
     const name = kindName(segment.type);
     const replace = (/** @type {Segment} */ changed) => onChange(segments.with(index, changed));
@@ -89,17 +99,20 @@ export function Segments({ segments, onChange }) {
         ${segment.type === 'CHECK' && html`<${Coverage} segments=${segments} index=${index} onChange=${replace} />`}
       </div>
       <div class="moves">
-        <button type="button" class="quiet up" aria-label=${t(`Move ${name} up`, `上移${name}`)} aria-disabled=${index === 0}
-          onClick=${() => move(index, index - 1, 'up')}>↑</button>
+        <button type="button" class="quiet up" aria-label=${t(`Move ${name} up`, `上移${name}`)}
+          aria-disabled=${index === 0} onClick=${() => move(index, index - 1, 'up')}>↑</button>
         <button type="button" class="quiet down" aria-label=${t(`Move ${name} down`, `下移${name}`)}
           aria-disabled=${index === segments.length - 1} onClick=${() => move(index, index + 1, 'down')}>↓</button>
-        <button type="button" class="quiet" aria-label=${t(`Remove ${name}`, `移除${name}`)} onClick=${() => remove(index)}>×</button>
+        <button type="button" class="quiet" aria-label=${t(`Remove ${name}`, `移除${name}`)}
+          onClick=${() => remove(index)}>×</button>
       </div>
     </li>`;
   })}</ol>
   <div class="row palette" role="group" aria-label=${t('Add a segment', '添加分段')}>
-    ${Object.entries(kinds()).map(([type, { name }]) => !(numbered && type === 'SEQUENCE') && html`
-      <button type="button" key=${type} class="tinted" data-colour=${type} onClick=${() => add(type)}>+ ${name}</button>`)}
+    ${addable.map((type) => html`
+      <button type="button" key=${type} class="tinted" data-colour=${type} onClick=${() => add(type)}>
+        + ${kindName(type)}
+      </button>`)}
   </div>
   <p class="unseen" aria-live="polite">${announcement}</p>`;
 }

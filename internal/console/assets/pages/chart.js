@@ -1,7 +1,7 @@
 import { html } from '../lib.js';
 import { formatCount, t } from '../preferences.js';
 
-const mostPeriods = 12;
+const maxPeriods = 12;
 
 /**
  * Charts the numbers taken in the newest periods.
@@ -14,7 +14,7 @@ export function Chart({ counters: { list, total } }) {
     taken.set(resetKey, (taken.get(resetKey) ?? 0n) + BigInt(last) - BigInt(first) + 1n);
   }
   // The page may end partway through its oldest period, whose sum would then be too low.
-  const periods = [...taken].slice(0, total > list.length ? -1 : undefined).slice(0, mostPeriods);
+  const periods = [...taken].slice(0, total > list.length ? -1 : undefined).slice(0, maxPeriods);
   if (!periods.length) return null;
   const tallest = Math.max(1, ...periods.map(([, count]) => Number(count)));
   return html`<section class="card stack">

@@ -1,5 +1,6 @@
 import { html, useState } from '../lib.js';
 import { api } from '../api.js';
+import { limits, sharedCounterId } from '../constants.js';
 import { formatCount, t } from '../preferences.js';
 import { ruleLink } from '../routes.js';
 import { Confirm } from '../ui/confirm.js';
@@ -10,8 +11,6 @@ import { Loaded } from '../ui/problem.js';
 import { Chart } from './chart.js';
 
 const pageSize = 20;
-// The server stops counting one past this, or one past the page.
-const counted = 1000;
 
 /** @typedef {{rule: Rule, onDone: () => void, onClose: () => void}} DialogProps */
 
@@ -38,7 +37,8 @@ function Advance({ rule, ...handlers }) {
 function ClosePeriod({ rule: { id, version }, ...handlers }) {
   const [closedThrough, setDay] = useState('');
   return html`<${Confirm} ...${handlers} title=${t('Close a period', '关账')} verb=${t('Close for good', '确认关账')}
-    warning=${t('No new code can be dated on or before this day. A closed period cannot be reopened.', '此日及之前的单据将无法再取号，关账后不可撤销。')}
+    warning=${t('No new code can be dated on or before this day. A closed period cannot be reopened.',
+      '此日及之前的单据将无法再取号，关账后不可撤销。')}
     action=${() => api.update({ id, version, closedThrough })}>
     <${Field} label=${t('Closed through', '关账至')} type="date" required value=${closedThrough} onChange=${setDay} />
   <//>`;
@@ -47,10 +47,12 @@ function ClosePeriod({ rule: { id, version }, ...handlers }) {
 /** @param {{ruleCode: string, counter: Counter, warnAt: number}} props */
 const Row = ({ ruleCode, warnAt, counter: { resetKey, counterId, last, maxValue, usedPercent } }) => html`<tr>
   <td><a href=${ruleLink(ruleCode, 'ledger', { resetKey, counterId })}>${resetKey}</a>
-    ${counterId !== '-' && html`<small>${counterId}</small>`}</td>
+    ${counterId !== sharedCounterId && html`<small>${counterId}</small>`}</td>
   <td class="fullness">
-    <progress class=${usedPercent >= warnAt ? 'high' : ''} max="100" value=${usedPercent} aria-label=${t('Used', '已用')} />
-    ${usedPercent.toFixed(1)}% ${usedPercent >= warnAt && html`<span class="badge bad">${t('Running out', '即将用尽')}</span>`}
+    <progress class=${usedPercent >= warnAt ? 'high' : ''} max="100" value=${usedPercent}
+      aria-label=${t('Used', '已用')} />
+    ${usedPercent.toFixed(1)}% ${usedPercent >= warnAt && html`
+      <span class="badge bad">${t('Running out', '即将用尽')}</span>`}
   </td>
   <td>${formatCount(last)}</td>
   <td>${formatCount(maxValue)}</td>
@@ -61,7 +63,9 @@ export function Counters({ ruleCode, rule, onRuleChange }) {
   const [pageNo, setPage] = useState(1);
   const [dialog, setDialog] = useState('');
   const counters = useLoad(() => api.counters({ ruleCode, pageNo, pageSize }), [pageNo]);
-  const newest = useLoad(() => api.counters({ ruleCode, pageSize: 200 }), []);
+  const newest = useLoad(() => api.counters({ ruleCode, pageSize: limits.pageSize }), []);
+  // The API stops counting once it has passed this many, so a larger total is only a lower bound.
+  const counted = Math.max(limits.countedCounters, pageNo * pageSize);
   const close = () => setDialog('');
   const reload = () => [counters, newest].forEach((load) => load.reload());
   const headings = [t('Period', '期间'), t('Used', '已用'), t('Stands at', '当前值'), t('Ends at', '最大值')];
@@ -77,9 +81,10 @@ export function Counters({ ruleCode, rule, onRuleChange }) {
       </div>
       <${Loaded} load=${counters}>${(/** @type {Page<Counter>} */ { list, total }) => (list.length
         ? html`<${Table} label=${t('Counters', '计数器')} headings=${headings}>
-            ${list.map((counter) => html`<${Row} ruleCode=${ruleCode} counter=${counter} warnAt=${rule?.warnAt ?? Infinity} />`)}
+            ${list.map((counter) => html`
+              <${Row} ruleCode=${ruleCode} counter=${counter} warnAt=${rule?.warnAt ?? Infinity} />`)}
           <//>
-          <${Pager} page=${pageNo} size=${pageSize} total=${total} atLeast=${total > Math.max(counted, pageNo * pageSize)} onChange=${setPage} />`
+          <${Pager} page=${pageNo} size=${pageSize} total=${total} atLeast=${total > counted} onChange=${setPage} />`
         : html`<p class="empty">${t('A counter appears when its first number is taken.', '首次取号后，计数器会显示在这里。')}</p>`)}<//>
     </section>
     ${dialog === 'advance' && html`<${Advance} rule=${rule} onDone=${reload} onClose=${close} />`}

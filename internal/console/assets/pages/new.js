@@ -1,5 +1,6 @@
 import { html } from '../lib.js';
 import { api } from '../api.js';
+import { strategies } from '../constants.js';
 import { t } from '../preferences.js';
 import { go, ruleLink } from '../routes.js';
 import { Editor } from '../editor/editor.js';
@@ -32,8 +33,12 @@ const titleOf = ({ title, rule }) => t(title, chineseRecipes[rule.ruleCode]?.[0]
 
 /** @returns {Rule} */
 const plainInvoice = () => ({
-  ruleName: '', ruleCode: '', seqStrategy: 'lock', separator: '-',
-  segments: [{ type: 'PREFIX', value: 'INV' }, { type: 'DATE', format: 'yyyy' }, { type: 'SEQUENCE', resetBy: 'YEAR', paddingLen: 5 }],
+  ruleName: '', ruleCode: '', seqStrategy: strategies.strict, separator: '-',
+  segments: [
+    { type: 'PREFIX', value: 'INV' },
+    { type: 'DATE', format: 'yyyy' },
+    { type: 'SEQUENCE', resetBy: 'YEAR', paddingLen: 5 },
+  ],
 });
 
 /** @param {{title: string}} props */

@@ -1,5 +1,6 @@
 import { html } from '../lib.js';
-import { api, errorCode } from '../api.js';
+import { api } from '../api.js';
+import { errorCodes } from '../constants.js';
 import { t } from '../preferences.js';
 import { ruleLink } from '../routes.js';
 import { Editor } from '../editor/editor.js';
@@ -12,11 +13,11 @@ import { History } from './history.js';
 import { TryIt } from './try.js';
 
 /**
- * A deleted rule still has counters and a ledger, so its absence is no failure here.
+ * Gives null for a rule that does not exist, since a deleted rule still has counters and a ledger to show.
  * @param {string} ruleCode
  */
 const readRule = (ruleCode) => api.rule(ruleCode).catch((error) => {
-  if (error.code === errorCode.noSuchRule) return null;
+  if (error.code === errorCodes.CODE_RULE_NOT_EXISTS) return null;
   throw error;
 });
 

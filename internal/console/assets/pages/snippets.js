@@ -1,4 +1,5 @@
 import { session } from '../api.js';
+import { paths, tenantHeader } from '../constants.js';
 
 /** @param {string} text */
 const shellQuote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
@@ -7,10 +8,12 @@ const shellQuote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 const goQuote = JSON.stringify;
 
 /** @param {Record<string, string>} values */
-const goEntries = (values) => Object.entries(values).map(([name, value]) => `${goQuote(name)}: ${goQuote(value)}`).join(', ');
+const goEntries = (values) => Object.entries(values)
+  .map(([name, value]) => `${goQuote(name)}: ${goQuote(value)}`)
+  .join(', ');
 
 /** @param {unknown[]} parts */
-const lines = (parts, joint = '\n') => parts.filter(Boolean).join(joint);
+const lines = (parts, separator = '\n') => parts.filter(Boolean).join(separator);
 
 /** @typedef {RequestValues & {ruleCode: string, idempotencyKey: string}} SnippetRequest */
 
@@ -18,12 +21,12 @@ const lines = (parts, joint = '\n') => parts.filter(Boolean).join(joint);
 function curl(request) {
   const { endpoint, auth } = session.config;
   return lines([
-    `curl ${shellQuote(`${endpoint.replace(/\/$/, '')}/api/base/code-gen/generate`)}`,
+    `curl ${shellQuote(endpoint.replace(/\/$/, '') + paths.generate)}`,
     auth === 'token' && '-H "Authorization: Bearer $CODEGEN_TOKEN"',
     auth === 'aws' && '--aws-sigv4 "aws:amz:$AWS_REGION:execute-api"',
     auth === 'aws' && '--user "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY"',
     auth === 'aws' && '-H "x-amz-security-token: $AWS_SESSION_TOKEN"',
-    session.tenant && `-H ${shellQuote(`tenant-id: ${session.tenant}`)}`,
+    session.tenant && `-H ${shellQuote(`${tenantHeader}: ${session.tenant}`)}`,
     `-d ${shellQuote(JSON.stringify(request))}`,
   ], ' \\\n  ');
 }

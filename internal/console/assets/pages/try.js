@@ -16,12 +16,15 @@ function Snippets({ rule, values, idempotencyKey }) {
   const given = requestFor(rule, values);
   const blanks = businessFields(rule).map(({ field }) => [field, `<${field}>`]);
   const bizParams = blanks.length ? { ...Object.fromEntries(blanks), ...given.bizParams } : undefined;
-  const text = snippets[language]({ ruleCode: rule.ruleCode, ...given, bizParams, idempotencyKey: idempotencyKey || '<document id>' });
+  const request = { ruleCode: rule.ruleCode, ...given, bizParams, idempotencyKey: idempotencyKey || '<document id>' };
+  const text = snippets[language](request);
   return html`<section class="card stack">
     <h2>${t('Call it from a program', '在程序中调用')}</h2>
     <div class="row heading">
       <div class="row">${Object.keys(snippets).map((name) => html`
-        <button class="quiet" aria-pressed=${name === language} onClick=${() => setLanguage(name)}>${name}</button>`)}</div>
+        <button class="quiet" aria-pressed=${name === language} onClick=${() => setLanguage(name)}>
+          ${name}
+        </button>`)}</div>
       <${CopyButton} text=${text} />
     </div>
     <pre>${text}</pre>
@@ -34,11 +37,17 @@ export function TryIt({ rule }) {
   const [idempotencyKey, setKey] = useState('');
   const [batches, setBatches] = useState(/** @type {Batch[]} */ ([]));
   const { run, busy, error } = useAction();
-  // The key outlives a failure, so that pressing again after a lost reply leaves no gap.
+  // Keep the retry key until a request succeeds, so that pressing again after a lost reply takes no second number.
   const retry = useRef({ request: '', key: '' });
   const generate = () => run(async () => {
-    const request = { ruleCode: rule.ruleCode, count: 1, ...requestFor(rule, values), idempotencyKey: idempotencyKey || undefined };
-    if (retry.current.request !== JSON.stringify(request)) retry.current = { request: JSON.stringify(request), key: randomKey() };
+    const request = {
+      ruleCode: rule.ruleCode,
+      count: 1,
+      ...requestFor(rule, values),
+      idempotencyKey: idempotencyKey || undefined,
+    };
+    const serialized = JSON.stringify(request);
+    if (retry.current.request !== serialized) retry.current = { request: serialized, key: randomKey() };
     const batch = await api.generate({ ...request, retryKey: retry.current.key });
     retry.current.request = '';
     setBatches((earlier) => [batch, ...earlier]);
@@ -46,8 +55,10 @@ export function TryIt({ rule }) {
   return html`<div class="halves">
     <form class="card stack" onSubmit=${submitting(generate)}>
       <h2>${t('Generate a code', '生成编号')}</h2>
-      <p class="notice warn">${t('This takes a real number, which cannot be given back. To look without taking one, use the editor.',
-        '此操作会占用一个真实号码，且无法退回。只想查看效果，请使用编辑页的预览。')}</p>
+      <p class="notice warn">${t(
+        'This takes a real number, which cannot be given back. To look without taking one, use the editor.',
+        '此操作会占用一个真实号码，且无法退回。只想查看效果，请使用编辑页的预览。',
+      )}</p>
       <div class="fields">
         <${RequestFields} rule=${rule} values=${values} onChange=${setValues} required />
         <${Field} label=${t('Document id', '单据 ID（幂等键）')} value=${idempotencyKey} onChange=${setKey}

@@ -8,7 +8,7 @@ export const submitting = (action) => (/** @type {Event} */ event) => {
 };
 
 /**
- * Reads a typed number. One beyond 2^53 stays text, and so does a mistake, which the API then names.
+ * Reads a typed integer. One that may exceed 2^53 stays a string. So does invalid text, for the API to report.
  * @param {string} text
  */
 function readInteger(text) {
@@ -18,7 +18,8 @@ function readInteger(text) {
 
 /**
  * A labelled input, or a menu if it has options.
- * @param {{label: string, value: any, onChange: (value: any) => void, hint?: string, type?: string, options?: Option[]}} props
+ * @param {{label: string, value: any, onChange: (value: any) => void,
+ *   hint?: string, type?: string, options?: Option[]}} props
  */
 export function Field({ label, value, onChange, hint, type = 'text', options, ...attributes }) {
   const id = useId();
@@ -45,7 +46,7 @@ export function Field({ label, value, onChange, hint, type = 'text', options, ..
 }
 
 /** @param {Rule} rule */
-export const businessFields = (rule) => rule.segments.filter((segment) => segment.type === 'BIZ_FIELD' && segment.field);
+export const businessFields = (rule) => rule.segments.filter(({ type, field }) => type === 'BIZ_FIELD' && field);
 
 /**
  * Leaves out what is blank, and the values of fields that the rule no longer prints.
@@ -63,10 +64,13 @@ export function requestFor(rule, values) {
  */
 export function RequestFields({ rule, values, onChange, required }) {
   const typed = new Map(Object.entries(values.bizParams ?? {}));
+  /** @param {string} field @param {string} value */
+  const setParam = (field, value) => onChange({ ...values, bizParams: { ...values.bizParams, [field]: value } });
   return html`${businessFields(rule).map(({ field }) => html`
     <${Field} label=${field} value=${typed.get(field)} required=${required}
-      onChange=${(/** @type {string} */ value) => onChange({ ...values, bizParams: { ...values.bizParams, [field]: value } })} />`)}
-    <${Field} label=${t('Document date', '单据日期')} type="date" value=${values.bizDate} hint=${t('Blank means now', '留空表示现在')}
+      onChange=${(/** @type {string} */ value) => setParam(field, value)} />`)}
+    <${Field} label=${t('Document date', '单据日期')} type="date" value=${values.bizDate}
+      hint=${t('Blank means now', '留空表示现在')}
       onChange=${(/** @type {string} */ bizDate) => onChange({ ...values, bizDate })} />`;
 }
 

@@ -1,15 +1,21 @@
 import { query, send } from '../api.js';
+import { limits, paths, taskPaths } from '../constants.js';
 
 /**
- * Keeps a number as it is written wherever a float would respell it, as it would a long id or 12.50.
+ * A reviver for JSON.parse that keeps a number's own digits where a float would change them: a long id, or 12.50.
  * @param {string} _name @param {unknown} value @param {{source?: string}} [context]
  */
-const keepDigits = (_name, value, context) => (typeof value === 'number' && context?.source && context.source !== String(value)
-  ? /** @type {any} */ (JSON).rawJSON(context.source)
-  : value);
+function keepDigits(_name, value, context) {
+  const source = context?.source;
+  if (typeof value !== 'number' || !source || source === String(value)) return value;
+  return /** @type {any} */ (JSON).rawJSON(source);
+}
 
 /** @param {string} method @param {string} path @param {object} [body] */
-const call = async (method, path, body) => JSON.parse(await (await send(method, `/base/${path}`, body)).text(), keepDigits).data;
+async function call(method, path, body) {
+  const response = await send(method, path, body);
+  return JSON.parse(await response.text(), keepDigits).data;
+}
 
 /** @param {string} path */
 const get = (path) => (/** @type {object} */ filter) => call('GET', `${path}?${query(filter)}`);
@@ -17,40 +23,40 @@ const get = (path) => (/** @type {object} */ filter) => call('GET', `${path}?${q
 /** @param {string} path */
 const post = (path) => (/** @type {object} */ body) => call('POST', path, body);
 
-/** @param {string} workflow */
+/** @param {Workflow} workflow */
 export const tasksOf = (workflow) => ({
   /** @type {(filter: object) => Promise<CursorPage<Task>>} */
-  page: get(`${workflow}/task/page`),
+  page: get(taskPaths[workflow].page),
   /** @type {(choice: {id: string}) => Promise<Task>} */
-  get: get(`${workflow}/task/get`),
-  retry: post(`${workflow}/task/retry`),
-  close: post(`${workflow}/task/close`),
+  get: get(taskPaths[workflow].get),
+  retry: post(taskPaths[workflow].retry),
+  close: post(taskPaths[workflow].close),
 });
 
 export const billing = {
   /** @type {(filter: object) => Promise<CursorPage<BilledOrder>>} */
-  orders: get('billing/order/page'),
+  orders: get(paths.pageOrders),
   /** @type {(id: object) => Promise<BilledOrderDetail>} */
-  order: get('billing/order/get'),
+  order: get(paths.getOrder),
   /** @type {(filter: object) => Promise<CursorPage<FeeDocument>>} */
-  documents: get('billing/document/page'),
+  documents: get(paths.pageDocuments),
   /** @type {(filter: object) => Promise<CursorPage<Plan>>} */
-  plans: get('billing/plan/page'),
+  plans: get(paths.pagePlans),
 };
 
 export const pull = {
   /** @type {(filter: object) => Promise<CursorPage<Shop>>} */
-  shops: get('order-pull/shop/page'),
+  shops: get(paths.pageShops),
   /** @type {(choice: {shop: string}) => Promise<ShopCounts>} */
-  counts: get('order-pull/shop/counts'),
+  counts: get(paths.shopCounts),
   /** @type {(filter: object) => Promise<CursorPage<PulledOrder>>} */
-  orders: get('order-pull/order/page'),
+  orders: get(paths.pagePulledOrders),
   /** @type {(id: object) => Promise<PulledOrder & {data: unknown}>} */
-  order: get('order-pull/order/get'),
+  order: get(paths.getPulledOrder),
   /** @type {(trial: object) => Promise<TrialResult>} */
-  test: post('order-pull/shop/test'),
+  test: post(paths.testShop),
   /** @type {(request: object) => Promise<{taskIds: string[]}>} */
-  backfill: post('order-pull/backfill'),
+  backfill: post(paths.backfill),
 };
 
 /**
@@ -62,7 +68,7 @@ export async function readAll(readPage) {
   const all = [];
   let cursor = '';
   do {
-    const page = await readPage({ cursor, limit: 200 });
+    const page = await readPage({ cursor, limit: limits.pageSize });
     all.push(...page.list);
     cursor = page.cursor;
   } while (cursor);

@@ -10,7 +10,7 @@ import { ShopFields, oneType } from './shop-fields.js';
 
 const shownTasks = 10;
 
-/** The key stays until a request succeeds, so that sending it again after a lost reply queues nothing twice. */
+/** An empty form. Its key is kept until a request succeeds, so that a retry after a lost reply queues nothing twice. */
 const blank = () => ({ from: '', to: '', ids: '', key: crypto.randomUUID() });
 
 /** @param {string} local */
@@ -19,7 +19,8 @@ const toMilliseconds = (local) => (local ? new Date(local).getTime() : undefined
 /** @param {{taskIds: string[]}} props */
 const Queued = ({ taskIds }) => html`<div class="notice good stack" role="status">
   <strong>${t(`Tasks queued: ${formatCount(taskIds.length)}`, `已加入 ${formatCount(taskIds.length)} 个任务`)}</strong>
-  <ul>${taskIds.slice(0, shownTasks).map((id) => html`<li><a href=${workflowLink('order-pull', 'tasks', { id })}>${id}</a></li>`)}</ul>
+  <ul>${taskIds.slice(0, shownTasks).map((id) => html`
+    <li><a href=${workflowLink('order-pull', 'tasks', { id })}>${id}</a></li>`)}</ul>
 </div>`;
 
 /** @param {{shops: Shop[], first: string}} props */
@@ -43,14 +44,20 @@ export function Backfill({ shops, first }) {
       '重新拉取并推送订单。游标不会移动，订单也不会重复取号。')}</p>
     <div class="fields">
       <${ShopFields} shops=${shops} values=${choice} onChange=${setValues} allShops=${!byId} allTypes=${!byId} />
-      <${Field} label=${t('Choose by', '补单方式')} ...${bind('by')}
-        options=${[['modified', t('Time of change', '按更新时间')], ['created', t('Time of creation', '按创建时间')], ['id', t('Platform id', '按平台单号')]]} />
+      <${Field} label=${t('Choose by', '补单方式')} ...${bind('by')} options=${[
+        ['modified', t('Time of change', '按更新时间')],
+        ['created', t('Time of creation', '按创建时间')],
+        ['id', t('Platform id', '按平台单号')],
+      ]} />
     </div>
     ${byId
-      ? html`<${Field} label=${t('Platform ids', '平台单号')} required ...${bind('ids')} hint=${t('With spaces or commas between them', '用空格或逗号分隔')} />`
+      ? html`<${Field} label=${t('Platform ids', '平台单号')} required ...${bind('ids')}
+          hint=${t('With spaces or commas between them', '用空格或逗号分隔')} />`
       : html`<div class="halves">
-          <${Field} label=${t('From', '开始时间')} type="datetime-local" required ...${bind('from')} hint=${t('In your time zone', '按本机时区')} />
-          <${Field} label=${t('Until', '结束时间')} type="datetime-local" ...${bind('to')} hint=${t('Blank means now', '留空表示现在')} />
+          <${Field} label=${t('From', '开始时间')} type="datetime-local" required ...${bind('from')}
+            hint=${t('In your time zone', '按本机时区')} />
+          <${Field} label=${t('Until', '结束时间')} type="datetime-local" ...${bind('to')}
+            hint=${t('Blank means now', '留空表示现在')} />
         </div>`}
     <div class="row"><button class="primary" disabled=${busy}>${t('Queue the backfill', '开始补单')}</button></div>
     <${Problem} error=${error} />

@@ -12,12 +12,13 @@ import { Tasks } from './tasks.js';
 /** @param {{query: URLSearchParams}} props */
 export function Page({ query }) {
   const load = useLoad(() => readAll(billing.plans), []);
-  return html`<${Loaded} load=${load}>${(/** @type {Plan[]} */ plans) => html`<${Tabs} workflow="billing" query=${query} tabs=${[
-    ['orders', t('Orders', '订单'), query.has('order')
-      ? html`<${Order} orderType=${query.get('type')} orderNo=${query.get('order')} />`
-      : html`<${Orders} plans=${plans} />`],
-    ['documents', t('Documents', '单据'), html`<${Documents} plans=${plans} />`],
-    ['tasks', t('Tasks', '任务'), html`<${Tasks} workflow="billing" query=${query} />`],
-    ['plans', t('Plans', '计费方案'), html`<${Plans} plans=${plans} />`],
-  ]} />`}<//>`;
+  return html`<${Loaded} load=${load}>${(/** @type {Plan[]} */ plans) => html`
+    <${Tabs} workflow="billing" query=${query} tabs=${[
+      ['orders', t('Orders', '订单'), query.has('order')
+        ? html`<${Order} orderType=${query.get('type')} orderNo=${query.get('order')} />`
+        : html`<${Orders} plans=${plans} />`],
+      ['documents', t('Documents', '单据'), html`<${Documents} plans=${plans} />`],
+      ['tasks', t('Tasks', '任务'), html`<${Tasks} workflow="billing" query=${query} />`],
+      ['plans', t('Plans', '计费方案'), html`<${Plans} plans=${plans} />`],
+    ]} />`}<//>`;
 }

@@ -1,4 +1,5 @@
 import { html } from '../lib.js';
+import { feeStatuses } from '../constants.js';
 import { formatTime, t } from '../preferences.js';
 import { go, workflowLink } from '../routes.js';
 import { Table } from '../ui/display.js';
@@ -8,14 +9,12 @@ import { Loaded } from '../ui/problem.js';
 import { billing } from './api.js';
 import { documentHeadings, documentRow, orderLink } from './documents.js';
 import { Data, PagedTable, Refresh, usePages, useValues } from './parts.js';
-import { Badge, feeStatuses, optionsOf, orAll } from './words.js';
-
-const notGenerated = 1;
+import { Badge, feeStatusLabels, optionsOf, orAll } from './words.js';
 
 /** @param {BilledOrder} order */
 const orderRow = (order) => html`<tr>
   <td><a href=${orderLink(order)}>${order.orderNo}</a><small>${order.orderType}</small></td>
-  <td><${Badge} words=${feeStatuses()} word=${order.feeStatus} /></td>
+  <td><${Badge} words=${feeStatusLabels()} word=${order.feeStatus} /></td>
   <td class="muted">${formatTime(order.createTime)}</td>
   <td class="details" lang="en">${order.reason}</td>
 </tr>`;
@@ -23,7 +22,8 @@ const orderRow = (order) => html`<tr>
 /** @param {{types: Option[]}} props */
 function Finder({ types }) {
   const { values, bind } = useValues({ orderType: String(types[0][0]), orderNo: '' });
-  return html`<form class="card fields filters" role="search" onSubmit=${submitting(() => go(orderLink({ ...values, orderNo: values.orderNo.trim() })))}>
+  const find = () => go(orderLink({ ...values, orderNo: values.orderNo.trim() }));
+  return html`<form class="card fields filters" role="search" onSubmit=${submitting(find)}>
     <${Field} label=${t('Find an order number', '查找订单号')} required ...${bind('orderNo')} />
     <${Field} label=${t('Of the type', '所属类型')} ...${bind('orderType')} options=${types} />
     <button>${t('Find', '查找')}</button>
@@ -40,7 +40,8 @@ export function Orders({ plans }) {
     <section class="card stack">
       <${PagedTable} pages=${pages} label=${t('Orders', '订单')} row=${orderRow}
         headings=${[t('Order', '订单'), t('Fee status', '费用状态'), t('Received', '接收时间'), t('Reason', '原因')]}>
-        <${Field} label=${t('Fee status', '费用状态')} ...${bind('feeStatus')} options=${orAll(optionsOf(feeStatuses()))} />
+        <${Field} label=${t('Fee status', '费用状态')} ...${bind('feeStatus')}
+          options=${orAll(optionsOf(feeStatusLabels()))} />
         <${Field} label=${t('Order type', '订单类型')} ...${bind('orderType')} options=${orAll(types)} />
       <//>
     </section>`;
@@ -51,18 +52,28 @@ export function Order({ orderType, orderNo }) {
   const load = useLoad(() => billing.order({ orderType, orderNo }), []);
   return html`<${Loaded} load=${load}>${(/** @type {BilledOrderDetail} */ order) => html`<section class="card stack">
     <div class="row heading">
-      <div class="row"><h2>${orderNo}</h2><span class="muted">${orderType}</span><${Badge} words=${feeStatuses()} word=${order.feeStatus} /></div>
       <div class="row">
-        ${order.feeStatus !== notGenerated && html`<a class="button" href=${workflowLink('billing', 'tasks', { id: order.taskId })}>${t('Its task', '查看任务')}</a>`}
+        <h2>${orderNo}</h2>
+        <span class="muted">${orderType}</span>
+        <${Badge} words=${feeStatusLabels()} word=${order.feeStatus} />
+      </div>
+      <div class="row">
+        ${order.feeStatus !== feeStatuses.notGenerated && html`
+          <a class="button" href=${workflowLink('billing', 'tasks', { id: order.taskId })}>
+            ${t('Its task', '查看任务')}
+          </a>`}
         <${Refresh} load=${load} />
       </div>
     </div>
     ${order.reason && html`<p class="notice bad" lang="en">${order.reason}</p>`}
     ${order.documents.length
-      ? html`<${Table} label=${t('Documents', '单据')} headings=${documentHeadings()}>${order.documents.map(documentRow)}<//>`
+      ? html`<${Table} label=${t('Documents', '单据')} headings=${documentHeadings()}>
+          ${order.documents.map(documentRow)}
+        <//>`
       : html`<p class="muted">${t('It has no documents.', '此订单没有单据。')}</p>`}
     ${order.billedData !== undefined && html`
-      <p class="notice warn">${t('The order changed after its billing began. The change is not billed.', '订单在开始计费后有变更，变更部分不会计费。')}</p>
+      <p class="notice warn">${t('The order changed after its billing began. The change is not billed.',
+        '订单在开始计费后有变更，变更部分不会计费。')}</p>
       <${Data} title=${t('Data as billed', '计费时的数据')} value=${order.billedData} />`}
     <${Data} title=${t('Data', '数据')} value=${order.data} />
   </section>`}<//>`;

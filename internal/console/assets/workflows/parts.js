@@ -8,7 +8,7 @@ import { Loaded } from '../ui/problem.js';
 const pageSize = 20;
 
 /**
- * Draws the tab that the address names, afresh whenever the address changes.
+ * Draws the tab that the address names. The tab loses its state whenever the address changes.
  * @param {{workflow: string, query: URLSearchParams, tabs: [name: string, label: string, content: Children][]}} props
  */
 export function Tabs({ workflow, query, tabs }) {
@@ -26,12 +26,15 @@ export function Tabs({ workflow, query, tabs }) {
 export function useValues(initial) {
   const [values, setValues] = useState(initial);
   /** @param {keyof T} name */
-  const bind = (name) => ({ value: values[name], onChange: (/** @type {string} */ value) => setValues({ ...values, [name]: value }) });
+  const bind = (name) => ({
+    value: values[name],
+    onChange: (/** @type {string} */ value) => setValues({ ...values, [name]: value }),
+  });
   return { values, setValues, bind };
 }
 
 /**
- * Reads a page at a time, from the first again when the filter changes.
+ * Reads one page at a time, and goes back to the first page when the filter changes.
  * @template T
  * @param {(filter: object) => Promise<CursorPage<T>>} readPage @param {object} filter
  */
@@ -55,17 +58,21 @@ export const Refresh = ({ load }) => html`<button type="button" onClick=${load.r
 /**
  * A table of what usePages reads, under its filters.
  * @template T
- * @param {{pages: ReturnType<typeof usePages<T>>, label: string, headings: string[], row: (item: T) => Children, children?: Children}} props
+ * @param {{pages: ReturnType<typeof usePages<T>>, label: string, headings: string[],
+ *   row: (item: T) => Children, children?: Children}} props
  */
 export function PagedTable({ pages, label, headings, row, children }) {
   /** @param {string} text @param {() => void} [turn] */
-  const turner = (text, turn) => html`<button aria-disabled=${String(!turn)} onClick=${() => !pages.pending && turn?.()}>${text}</button>`;
+  const pageButton = (text, turn) => html`
+    <button aria-disabled=${String(!turn)} onClick=${() => !pages.pending && turn?.()}>${text}</button>`;
   return html`<div class="fields filters">${children}<${Refresh} load=${pages} /></div>
     <${Loaded} load=${pages}>${(/** @type {CursorPage<T>} */ { list, cursor }) => (list.length
       ? html`<${Table} label=${label} headings=${headings}>${list.map(row)}<//>`
-      : html`<p class="empty">${cursor ? t('None so far. There are older ones to search.', '暂未找到，可继续查找更早的记录。') : t('There are none.', '没有记录。')}</p>`)}<//>
+      : html`<p class="empty">${cursor
+        ? t('None so far. There are older ones to search.', '暂未找到，可继续查找更早的记录。')
+        : t('There are none.', '没有记录。')}</p>`)}<//>
     ${(pages.previous || pages.next) && html`<div class="row pager">
-      ${turner(t('Previous', '上一页'), pages.previous)}${turner(t('Next', '下一页'), pages.next)}
+      ${pageButton(t('Previous', '上一页'), pages.previous)}${pageButton(t('Next', '下一页'), pages.next)}
     </div>`}`;
 }
 

@@ -18,7 +18,7 @@ const NoShops = () => html`<div class="card empty">
 
 /** @param {{query: URLSearchParams}} props */
 export function Page({ query }) {
-  // Read again at each tab, since a lag is only as true as its cursor is fresh.
+  // Read the shops again on each change of tab, since the lag shown is worked out from their cursors.
   const load = useLoad(async () => ({ shops: await readAll(pull.shops), readAt: Date.now() }), [String(query)]);
   return html`<${Loaded} load=${load}>${(/** @type {{shops: Shop[], readAt: number}} */ { shops, readAt }) => {
     if (!shops.length) return html`<${NoShops} />`;

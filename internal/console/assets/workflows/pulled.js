@@ -8,18 +8,21 @@ import { Loaded } from '../ui/problem.js';
 import { pull } from './api.js';
 import { Data, PagedTable, usePages } from './parts.js';
 import { ShopFields, oneType } from './shop-fields.js';
-import { businessTypes, labelOf } from './words.js';
+import { businessTypeLabels, labelOf } from './words.js';
 
 /** @typedef {{shop: string, type: string, orderId: string}} PulledId */
 
 /** @param {PulledId} id */
 const pulledLink = ({ shop, type, orderId }) => workflowLink('order-pull', 'orders', { shop, type, order: orderId });
 
-const headings = () => [t('Platform id', '平台单号'), t('Number', '内部编号'), t('Status', '状态'), t('Changed', '平台更新时间'), t('Pulled', '拉取时间')];
+const headings = () => [
+  t('Platform id', '平台单号'), t('Number', '内部编号'), t('Status', '状态'),
+  t('Changed', '平台更新时间'), t('Pulled', '拉取时间'),
+];
 
 /** @param {PulledOrder} order */
 const orderRow = (order) => html`<tr>
-  <td><a href=${pulledLink(order)}>${order.orderId}</a><small>${labelOf(businessTypes(), order.type)}</small></td>
+  <td><a href=${pulledLink(order)}>${order.orderId}</a><small>${labelOf(businessTypeLabels(), order.type)}</small></td>
   <td><code>${order.number || '—'}</code></td>
   <td><span class="badge">${order.status}</span></td>
   <td class="muted">${formatTime(order.modified)}</td>
@@ -36,8 +39,8 @@ export function PulledOrders({ shops, first }) {
     <${PagedTable} pages=${pages} label=${t('Orders', '订单')} headings=${headings()} row=${orderRow}>
       <${ShopFields} shops=${shops} values=${filter} onChange=${setFilter} allTypes />
       <form role="search" onSubmit=${submitting(find)}>
-        <${Field} type="search" label=${t('Open a platform id', '按平台单号打开')} placeholder=${t('Type it, then Enter', '输入后按回车')}
-          required value=${orderId} onChange=${setOrderId} />
+        <${Field} type="search" label=${t('Open a platform id', '按平台单号打开')}
+          placeholder=${t('Type it, then Enter', '输入后按回车')} required value=${orderId} onChange=${setOrderId} />
       </form>
     <//>
   </section>`;
@@ -46,9 +49,10 @@ export function PulledOrders({ shops, first }) {
 /** @param {PulledId} id */
 export function PulledOrder({ shop, type, orderId }) {
   const load = useLoad(() => pull.order({ shop, type, orderId }), []);
-  return html`<${Loaded} load=${load}>${(/** @type {PulledOrder & {data: unknown}} */ order) => html`<section class="card stack">
-    <div class="row"><h2>${orderId}</h2><code class="muted">${shop}</code></div>
-    <${Table} label=${orderId} headings=${headings()}>${orderRow(order)}<//>
-    <${Data} title=${t('Data', '数据')} value=${order.data} />
-  </section>`}<//>`;
+  return html`<${Loaded} load=${load}>${(/** @type {PulledOrder & {data: unknown}} */ order) => html`
+    <section class="card stack">
+      <div class="row"><h2>${orderId}</h2><code class="muted">${shop}</code></div>
+      <${Table} label=${orderId} headings=${headings()}>${orderRow(order)}<//>
+      <${Data} title=${t('Data', '数据')} value=${order.data} />
+    </section>`}<//>`;
 }

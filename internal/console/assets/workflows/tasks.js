@@ -6,18 +6,18 @@ import { useAction } from '../ui/hooks.js';
 import { Problem } from '../ui/problem.js';
 import { tasksOf } from './api.js';
 import { PagedTable, usePages, useValues } from './parts.js';
-import { Badge, causes, labelOf, optionsOf, orAll, taskStates } from './words.js';
+import { Badge, causeLabels, labelOf, optionsOf, orAll, taskStateLabels } from './words.js';
 
 /** @param {{error: TaskError}} props */
 const Reason = ({ error }) => html`<span lang="en">${error.reason}</span>
-  <small>${labelOf(causes(), error.cause)} · ${formatTime(error.time)}</small>`;
+  <small>${labelOf(causeLabels(), error.cause)} · ${formatTime(error.time)}</small>`;
 
 /** @param {{task: Task, onRetry: () => void, onClose: () => void}} props */
 function Row({ task, onRetry, onClose }) {
   const [last, ...earlier] = task.errors.toReversed();
   return html`<tr>
     <td class="details"><code>${task.id}</code><small>${formatTime(task.updateTime)}</small></td>
-    <td><${Badge} words=${taskStates()} word=${task.state} />
+    <td><${Badge} words=${taskStateLabels()} word=${task.state} />
       ${task.state === 'pending' && html`<small>${t('Due', '计划于')} ${formatTime(task.dueTime)}</small>`}</td>
     <td class="details">
       ${task.remark && html`<p>${task.remark}<small>${task.updater}</small></p>`}
@@ -28,17 +28,19 @@ function Row({ task, onRetry, onClose }) {
       </details>`}
     </td>
     <td class="actions">
-      ${['parked', 'closed'].includes(task.state) && html`<button class="quiet" onClick=${onRetry}>${t('Retry', '重试')}</button>`}
+      ${(task.state === 'parked' || task.state === 'closed') && html`
+        <button class="quiet" onClick=${onRetry}>${t('Retry', '重试')}</button>`}
       ${task.state === 'parked' && html`<button class="quiet" onClick=${onClose}>${t('Close…', '关闭…')}</button>`}
     </td>
   </tr>`;
 }
 
-/** @param {{workflow: string, id: string, onDone: () => void, onClose: () => void}} props */
+/** @param {{workflow: Workflow, id: string, onDone: () => void, onClose: () => void}} props */
 function CloseTask({ workflow, id, ...handlers }) {
   const [reason, setReason] = useState('');
   return html`<${Confirm} ...${handlers} title=${t(`Close ${id}?`, `关闭 ${id}？`)} verb=${t('Close the task', '关闭任务')}
-    warning=${t('Its work stays undone, unless someone retries it. Any number that it has taken is kept.', '除非再次重试，此任务将不再执行。已取得的编号会保留。')}
+    warning=${t('Its work stays undone, unless someone retries it. Any number that it has taken is kept.',
+      '除非再次重试，此任务将不再执行。已取得的编号会保留。')}
     action=${() => tasksOf(workflow).close({ id, reason: reason.trim() })}>
     <${Field} label=${t('Reason', '原因')} required value=${reason} onChange=${setReason} />
   <//>`;
@@ -46,13 +48,14 @@ function CloseTask({ workflow, id, ...handlers }) {
 
 /**
  * A workflow's tasks, or the one that the address names.
- * @param {{workflow: string, query: URLSearchParams, shops?: Option[]}} props
+ * @param {{workflow: Workflow, query: URLSearchParams, shops?: Option[]}} props
  */
 export function Tasks({ workflow, query, shops }) {
   const tasks = tasksOf(workflow);
   const only = query.get('id');
   const { values, bind } = useValues({ state: 'parked', group: query.get('shop') ?? '' });
-  const pages = usePages(only ? async () => ({ list: [await tasks.get({ id: only })], cursor: '' }) : tasks.page, values);
+  const readPage = only ? async () => ({ list: [await tasks.get({ id: only })], cursor: '' }) : tasks.page;
+  const pages = usePages(readPage, values);
   const [closing, setClosing] = useState('');
   const [retried, setRetried] = useState('');
   const retrying = useAction();
@@ -62,15 +65,20 @@ export function Tasks({ workflow, query, shops }) {
     await tasks.retry({ id }).finally(pages.reload);
     setRetried(id);
   });
+  /** @param {Task} task */
+  const row = (task) => html`
+    <${Row} key=${task.id} task=${task} onRetry=${() => retry(task.id)} onClose=${() => setClosing(task.id)} />`;
+  const headings = [t('Task', '任务'), t('State', '状态'), t('Details', '详情'), ''];
   return html`<section class="card stack tasks">
     <${Problem} error=${retrying.error} />
-    ${retried && html`<p class="notice good" role="status">${t(`${retried} is queued again.`, `${retried} 已重新排队。`)}</p>`}
-    <${PagedTable} pages=${pages} label=${t('Tasks', '任务')} headings=${[t('Task', '任务'), t('State', '状态'), t('Details', '详情'), '']}
-      row=${(/** @type {Task} */ task) => html`<${Row} key=${task.id} task=${task} onRetry=${() => retry(task.id)} onClose=${() => setClosing(task.id)} />`}>
+    ${retried && html`
+      <p class="notice good" role="status">${t(`${retried} is queued again.`, `${retried} 已重新排队。`)}</p>`}
+    <${PagedTable} pages=${pages} label=${t('Tasks', '任务')} headings=${headings} row=${row}>
       ${!only && html`<${Field} label=${t('State', '状态')} ...${bind('state')}
-        options=${orAll(optionsOf(taskStates(), ['parked', 'pending', 'done', 'closed']))} />`}
+        options=${orAll(optionsOf(taskStateLabels(), ['parked', 'pending', 'done', 'closed']))} />`}
       ${!only && shops && html`<${Field} label=${t('Shop', '店铺')} ...${bind('group')} options=${orAll(shops)} />`}
     <//>
-    ${closing && html`<${CloseTask} workflow=${workflow} id=${closing} onDone=${pages.reload} onClose=${() => setClosing('')} />`}
+    ${closing && html`
+      <${CloseTask} workflow=${workflow} id=${closing} onDone=${pages.reload} onClose=${() => setClosing('')} />`}
   </section>`;
 }

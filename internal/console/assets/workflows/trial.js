@@ -9,8 +9,13 @@ import { ShopFields, oneType } from './shop-fields.js';
 
 /** @param {Exchange} exchange */
 const requestText = ({ method, url, header, body }) => [
-  `${method} ${url}`, ...Object.entries(header).map(([name, value]) => `${name}: ${value}`), ...(body ? ['', body] : []),
+  `${method} ${url}`,
+  ...Object.entries(header).map(([name, value]) => `${name}: ${value}`),
+  ...(body ? ['', body] : []),
 ].join('\n');
+
+/** @param {Exchange} exchange */
+const replyText = ({ status, reply }) => (status ? `${status}\n\n${reply}` : t('No reply', '没有响应'));
 
 /** @param {{result: TrialResult}} props */
 const Result = ({ result: { exchanges, records, total, problems } }) => html`
@@ -19,17 +24,22 @@ const Result = ({ result: { exchanges, records, total, problems } }) => html`
         <strong>${t('The test found problems', '测试发现问题')}</strong>
         <ul lang="en">${problems.map((problem) => html`<li>${problem}</li>`)}</ul>
       </div>`
-    : html`<p class="notice good" role="status">${t('The shop answered, and the records below could be mapped.', '店铺已响应，以下记录均映射成功。')}</p>`}
+    : html`<p class="notice good" role="status">
+        ${t('The shop answered, and the records below could be mapped.', '店铺已响应，以下记录均映射成功。')}
+      </p>`}
   <div class="halves">
     <section class="card stack">
       <h2>${t('The call, with secrets hidden', '调用过程（密钥已隐藏）')}</h2>
       ${exchanges.map((exchange) => html`<${Listing} title=${t('Request', '请求')} text=${requestText(exchange)} />
-        <${Listing} title=${t('Start of the reply', '响应开头')} text=${exchange.status ? `${exchange.status}\n\n${exchange.reply}` : t('No reply', '没有响应')} />`)}
+        <${Listing} title=${t('Start of the reply', '响应开头')} text=${replyText(exchange)} />`)}
     </section>
     <section class="card stack">
       <h2>${t('Mapped result', '映射结果')}</h2>
-      ${total >= 0 && html`<p class="muted">${t(`The platform counts ${formatCount(total)}.`, `平台共有 ${formatCount(total)} 条。`)}</p>`}
-      ${records.map((record, index) => html`<${Data} title=${t(`Record ${index + 1}`, `第 ${index + 1} 条`)} value=${record} />`)}
+      ${total >= 0 && html`<p class="muted">
+        ${t(`The platform counts ${formatCount(total)}.`, `平台共有 ${formatCount(total)} 条。`)}
+      </p>`}
+      ${records.map((record, index) => html`
+        <${Data} title=${t(`Record ${index + 1}`, `第 ${index + 1} 条`)} value=${record} />`)}
     </section>
   </div>`;
 
@@ -46,7 +56,8 @@ export function Trial({ shops, first }) {
       <p class="muted">${t('Calls the shop once. Nothing is stored or numbered.', '向店铺发起一次调用，不保存数据，也不取号。')}</p>
       <div class="fields">
         <${ShopFields} shops=${shops} values=${values} onChange=${setValues} />
-        <${Field} label=${t('Platform id', '平台单号')} ...${bind('orderId')} hint=${t('Blank lists a few recent records', '留空则列出几条近期记录')} />
+        <${Field} label=${t('Platform id', '平台单号')} ...${bind('orderId')}
+          hint=${t('Blank lists a few recent records', '留空则列出几条近期记录')} />
       </div>
       <div class="row"><button class="primary" disabled=${busy}>${t('Call the shop', '发起调用')}</button></div>
       <${Problem} error=${error} />

@@ -1,11 +1,13 @@
-// The workflows' own words, in the reader's language. One that a newer service adds is shown as it came.
+// Labels for the workflows' states and types. A value that a newer service adds is shown untranslated.
 import { html } from '../lib.js';
+import { feeStatuses } from '../constants.js';
 import { t } from '../preferences.js';
 
-/** @typedef {Record<string, [label: string, tone?: string]>} Words */
+/** @typedef {[label: string, tone?: string]} Wording */
+/** @typedef {Record<string, Wording>} Words */
 
-/** @returns {Words} */
-export const taskStates = () => ({
+/** @returns {Record<TaskState, Wording>} */
+export const taskStateLabels = () => ({
   parked: [t('Parked', '已挂起'), 'bad'],
   pending: [t('Pending', '待处理'), 'warn'],
   running: [t('Running', '处理中'), 'warn'],
@@ -13,25 +15,25 @@ export const taskStates = () => ({
   closed: [t('Closed', '已关闭')],
 });
 
-/** @returns {Words} */
-export const feeStatuses = () => ({
-  1: [t('Not generated', '未生成')],
-  2: [t('Generating', '生成中'), 'warn'],
-  3: [t('Succeeded', '生成成功'), 'good'],
-  4: [t('Failed', '生成失败'), 'bad'],
+/** @returns {Record<FeeStatus, Wording>} */
+export const feeStatusLabels = () => ({
+  [feeStatuses.notGenerated]: [t('Not generated', '未生成')],
+  [feeStatuses.generating]: [t('Generating', '生成中'), 'warn'],
+  [feeStatuses.succeeded]: [t('Succeeded', '生成成功'), 'good'],
+  [feeStatuses.failed]: [t('Failed', '生成失败'), 'bad'],
 });
 
-/** @returns {Words} */
-export const documentStatuses = () => ({
+/** @returns {Record<DocumentStatus, Wording>} */
+export const documentStatusLabels = () => ({
   issued: [t('Awaiting delivery', '待推送'), 'warn'],
   succeeded: [t('Succeeded', '成功'), 'good'],
   failed: [t('To be retried', '待重试'), 'warn'],
-  parked: taskStates().parked,
-  closed: taskStates().closed,
+  parked: taskStateLabels().parked,
+  closed: taskStateLabels().closed,
 });
 
-/** @returns {Words} */
-export const businessTypes = () => ({
+/** @returns {Record<BusinessType, Wording>} */
+export const businessTypeLabels = () => ({
   orders: [t('Orders', '订单')],
   refunds: [t('Refunds', '退款单')],
   returns: [t('Returns', '退货单')],
@@ -39,10 +41,10 @@ export const businessTypes = () => ({
 });
 
 /** @returns {Words} */
-export const cursorModes = () => ({ full: [t('Full', '全量')], incremental: [t('Incremental', '增量')] });
+export const cursorModeLabels = () => ({ full: [t('Full', '全量')], incremental: [t('Incremental', '增量')] });
 
-/** @returns {Words} */
-export const causes = () => ({
+/** @returns {Record<Cause, Wording>} */
+export const causeLabels = () => ({
   network: [t('Network', '网络')],
   service: [t('Service fault', '对方故障')],
   'rate-limit': [t('Rate limit', '限流')],
@@ -60,7 +62,8 @@ export const causes = () => ({
 export const labelOf = (words, word) => words[word]?.[0] ?? String(word);
 
 /** @param {{words: Words, word: string | number}} props */
-export const Badge = ({ words, word }) => html`<span class="badge ${words[word]?.[1] ?? ''}">${labelOf(words, word)}</span>`;
+export const Badge = ({ words, word }) => html`
+  <span class="badge ${words[word]?.[1] ?? ''}">${labelOf(words, word)}</span>`;
 
 /** @param {Words} words @param {string[]} [chosen] @returns {Option[]} */
 export const optionsOf = (words, chosen = Object.keys(words)) => chosen.map((word) => [word, labelOf(words, word)]);
