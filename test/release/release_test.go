@@ -36,15 +36,15 @@ func TestTheWorkflowsFinishTheirTasks(t *testing.T) {
 		table := &memrows.Table{}
 		for _, row := range parseItems(t, rows) {
 			item := rowstore.Item{
-				Key:   rowstore.Key{Partition: row["pk"].S, Sort: row["sk"].S},
-				Tag:   row["tag"].S,
-				Value: []byte(row["v"].S),
-				Label: row["label"].S,
-				Spots: map[rowstore.Index]rowstore.Spot{},
+				Key:       rowstore.Key{Partition: row["pk"].S, Sort: row["sk"].S},
+				Tag:       row["tag"].S,
+				Value:     []byte(row["v"].S),
+				Label:     row["label"].S,
+				Positions: map[rowstore.Index]rowstore.Position{},
 			}
 			for _, index := range []string{"queue", "listing"} {
 				if name := row[index+"Name"].S; name != "" {
-					item.Spots[rowstore.Index(index)] = rowstore.Spot{Name: name, Rank: row[index+"Rank"].S}
+					item.Positions[rowstore.Index(index)] = rowstore.Position{Name: name, Rank: row[index+"Rank"].S}
 				}
 			}
 			must(t, table.Put(t.Context(), item, ""))

@@ -135,13 +135,13 @@ func (t *Table) updateIndexes(count int) {
 	for ; count > 0; count-- {
 		before, after := t.unindexed[0].before, t.unindexed[0].after
 		t.unindexed = t.unindexed[1:]
-		for index, spot := range before.Spots {
-			in := list{index, spot.Name}
-			t.indexes[in] = t.indexes[in].without(spot.Rank)
+		for index, position := range before.Positions {
+			in := list{index, position.Name}
+			t.indexes[in] = t.indexes[in].without(position.Rank)
 		}
-		for index, spot := range after.Spots {
-			in := list{index, spot.Name}
-			t.indexes[in] = t.indexes[in].with(rowstore.Entry{Key: after.Key, Rank: spot.Rank, Label: after.Label})
+		for index, position := range after.Positions {
+			in := list{index, position.Name}
+			t.indexes[in] = t.indexes[in].with(rowstore.Entry{Key: after.Key, Rank: position.Rank, Label: after.Label})
 		}
 	}
 }

@@ -15,9 +15,9 @@ func TestConformance(t *testing.T) {
 func TestALaggingIndexCatchesUpWhenItIsFoundEmpty(t *testing.T) {
 	table := &memrows.Table{Lag: 1}
 	item := rowstore.Item{
-		Key:   rowstore.Alone("a"),
-		Tag:   "a",
-		Spots: map[rowstore.Index]rowstore.Spot{rowstore.Queues: {Name: "q", Rank: "00000000000001~"}},
+		Key:       rowstore.KeyOf("a"),
+		Tag:       "a",
+		Positions: map[rowstore.Index]rowstore.Position{rowstore.Queues: {Name: "q", Rank: "00000000000001~"}},
 	}
 	if err := table.Put(t.Context(), item, ""); err != nil {
 		t.Fatal(err)

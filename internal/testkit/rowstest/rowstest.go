@@ -35,7 +35,7 @@ type suite struct {
 	table rowstore.Table
 }
 
-var someKey = rowstore.Alone("thing", "a")
+var someKey = rowstore.KeyOf("thing", "a")
 
 func tagged(key rowstore.Key, tag string) rowstore.Item {
 	return rowstore.Item{Key: key, Tag: tag, Value: []byte(`"` + tag + `"`)}
@@ -113,13 +113,13 @@ func (s suite) racingWrites() {
 func (s suite) values() {
 	items := []rowstore.Item{
 		{
-			Key:     rowstore.Alone("order", "订单 #1"),
+			Key:     rowstore.KeyOf("order", "订单 #1"),
 			Tag:     "a",
 			Value:   []byte(`{"名":"\n😀"}`),
 			Expires: time.Now().AddDate(1, 0, 0),
 		},
-		{Key: rowstore.Alone("large"), Tag: "b", Value: []byte(strings.Repeat("1", storerules.MaxValueBytes))},
-		tagged(rowstore.Alone("LARGE"), "c"),
+		{Key: rowstore.KeyOf("large"), Tag: "b", Value: []byte(strings.Repeat("1", storerules.MaxValueBytes))},
+		tagged(rowstore.KeyOf("LARGE"), "c"),
 	}
 	for _, item := range items {
 		s.put(item, "", nil)
@@ -155,8 +155,8 @@ func (s suite) partitions() {
 }
 
 func placed(index rowstore.Index, name, rank string) rowstore.Item {
-	item := tagged(rowstore.Alone("thing", name, rank), "first")
-	item.Spots, item.Label = map[rowstore.Index]rowstore.Spot{index: {Name: name, Rank: rank}}, "label "+rank
+	item := tagged(rowstore.KeyOf("thing", name, rank), "first")
+	item.Positions, item.Label = map[rowstore.Index]rowstore.Position{index: {Name: name, Rank: rank}}, "label "+rank
 	return item
 }
 
@@ -165,7 +165,7 @@ func (s suite) shows(within rowstore.Range, want ...rowstore.Item) bool {
 	s.Helper()
 	entries, more, err := s.table.Entries(s.Context(), within)
 	if err != nil || !slices.EqualFunc(entries, want, func(entry rowstore.Entry, item rowstore.Item) bool {
-		return entry == rowstore.Entry{Key: item.Key, Rank: item.Spots[within.Index].Rank, Label: item.Label}
+		return entry == rowstore.Entry{Key: item.Key, Rank: item.Positions[within.Index].Rank, Label: item.Label}
 	}) {
 		s.Errorf("%+v gave %v (%v), want %v", within, entries, err, want)
 	}
@@ -210,7 +210,7 @@ func (s suite) indexUpkeep() {
 	s.shows(all(rowstore.Lists, "q"))
 
 	item.Tag, item.Label = "moved", ""
-	item.Spots = map[rowstore.Index]rowstore.Spot{
+	item.Positions = map[rowstore.Index]rowstore.Position{
 		rowstore.Queues: {Name: "q", Rank: "2"},
 		rowstore.Lists:  {Name: "l", Rank: "3"},
 	}
@@ -219,7 +219,7 @@ func (s suite) indexUpkeep() {
 	s.shows(all(rowstore.Lists, "l"), item)
 
 	item.Tag, item.Label = "left", "new"
-	item.Spots = map[rowstore.Index]rowstore.Spot{rowstore.Lists: {Name: "l", Rank: "3"}}
+	item.Positions = map[rowstore.Index]rowstore.Position{rowstore.Lists: {Name: "l", Rank: "3"}}
 	s.put(item, "moved", nil)
 	s.shows(all(rowstore.Queues, "q"))
 	s.shows(all(rowstore.Lists, "l"), item)

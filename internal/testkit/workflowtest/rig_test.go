@@ -26,7 +26,7 @@ func TestAKilledWorkerHasNoFurtherEffect(t *testing.T) {
 		{"PutItem", false, 2},
 		{"PutItem", true, 3},
 	} {
-		rig, ctx, key := workflowtest.Start(t), t.Context(), rowstore.Alone("effect")
+		rig, ctx, key := workflowtest.Start(t), t.Context(), rowstore.KeyOf("effect")
 		engine := &task.Engine{Host: rig.Host, Workflow: "billing", Kinds: map[string]task.Kind{"ignores errors": {
 			Run: func(ctx context.Context, _ *task.Run) error {
 				_, _ = rig.Generator.Issue(ctx, "", codegen.Request{RuleCode: "A", IdempotencyKey: "k"})

@@ -62,8 +62,8 @@ func (f *Function) Settle(ctx context.Context) error {
 func (r *Rig) NextDue() (due time.Time, queued bool) {
 	const timeDigits = 14
 	for _, item := range r.Table.All() {
-		if spot := item.Spots[rowstore.Queues]; strings.HasPrefix(spot.Name, "tasks#") {
-			millis, _ := strconv.ParseInt(spot.Rank[:timeDigits], 10, 64) // A rank begins with its time.
+		if position := item.Positions[rowstore.Queues]; strings.HasPrefix(position.Name, "tasks#") {
+			millis, _ := strconv.ParseInt(position.Rank[:timeDigits], 10, 64) // A rank begins with its time.
 			if at := time.UnixMilli(millis); !queued || at.Before(due) {
 				due, queued = at, true
 			}

@@ -57,7 +57,7 @@ type storedDocument struct {
 }
 
 func (id OrderID) documentKey(tenant, feeType string) rowstore.Key {
-	return rowstore.Alone("document", tenant, id.OrderType, feeType, id.OrderNo)
+	return rowstore.KeyOf("document", tenant, id.OrderType, feeType, id.OrderNo)
 }
 
 func documentList(tenant string, status DocumentStatus) string {

@@ -32,7 +32,7 @@ type OrderID struct {
 }
 
 func (id OrderID) key(tenant string) rowstore.Key {
-	return rowstore.Alone("order", tenant, id.OrderType, id.OrderNo)
+	return rowstore.KeyOf("order", tenant, id.OrderType, id.OrderNo)
 }
 
 func (id OrderID) taskID() string { return billKind + "/" + id.OrderType + "/" + id.OrderNo }

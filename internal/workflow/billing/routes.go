@@ -62,7 +62,7 @@ func (s *Service) getPlan(ctx context.Context, c api.Call) (any, error) {
 
 func (s *Service) pagePlans(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
 	page, err := rowstore.InPartition[storedPlan](ctx, s.Table, planKey(c.Tenant(), "").Partition, paging)
-	return rowstore.Convert(page, func(plan *storedPlan) Plan { return plan.Plan }), err
+	return page.Convert(func(plan *storedPlan) Plan { return plan.Plan }), err
 }
 
 func (s *Service) getOrder(ctx context.Context, c api.Call) (any, error) {
@@ -112,7 +112,7 @@ func (s *Service) pageOrders(ctx context.Context, c api.Call, paging rowstore.Pa
 		}
 	}
 	page, err := rowstore.Newest[storedOrder](ctx, s.Table, listing, paging)
-	return rowstore.Convert(page, func(o *storedOrder) OrderSummary { return o.OrderSummary }), err
+	return page.Convert(func(o *storedOrder) OrderSummary { return o.OrderSummary }), err
 }
 
 func (s *Service) pageDocuments(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
@@ -127,5 +127,5 @@ func (s *Service) pageDocuments(ctx context.Context, c api.Call, paging rowstore
 		listing.Names = append(listing.Names, documentList(c.Tenant(), status))
 	}
 	page, err := rowstore.Newest[storedDocument](ctx, s.Table, listing, paging)
-	return rowstore.Convert(page, func(d *storedDocument) Document { return d.Document }), err
+	return page.Convert(func(d *storedDocument) Document { return d.Document }), err
 }

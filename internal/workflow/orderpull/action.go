@@ -52,7 +52,7 @@ type ActionStatus struct {
 }
 
 func actionKey(tenant, shop, key string) rowstore.Key {
-	return rowstore.Alone("action", tenant, shop, key)
+	return rowstore.KeyOf("action", tenant, shop, key)
 }
 
 func (r *ActionRequest) input(name string) string { return gjson.GetBytes(r.Input, name).String() }

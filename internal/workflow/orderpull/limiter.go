@@ -34,7 +34,7 @@ func (s *Service) limiter(tenant, shop string) *limiter {
 		return known
 	}
 	// If two goroutines each make a limiter, the shared row still keeps them in step.
-	fresh := &limiter{Service: s, row: rowstore.New[rateRow](s.Table, rowstore.Alone("limit", tenant, shop))}
+	fresh := &limiter{Service: s, row: rowstore.New[rateRow](s.Table, rowstore.KeyOf("limit", tenant, shop))}
 	s.limiters.Add(name, fresh)
 	return fresh
 }

@@ -54,7 +54,7 @@ type storedOrder struct {
 }
 
 func orderKey(tenant, shop, businessType, id string) rowstore.Key {
-	return rowstore.Alone("pulled", tenant, shop, businessType, id)
+	return rowstore.KeyOf("pulled", tenant, shop, businessType, id)
 }
 
 func orderList(tenant, shop string) string { return "pulled#" + tenant + "#" + shop }

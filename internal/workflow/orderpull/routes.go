@@ -50,7 +50,7 @@ func (s *Service) getShop(ctx context.Context, c api.Call) (any, error) {
 
 func (s *Service) pageShops(ctx context.Context, c api.Call, paging rowstore.Paging) (any, error) {
 	page, err := s.shopPage(ctx, c.Tenant(), paging)
-	return rowstore.Convert(page, func(shop *storedShop) Shop { return shop.Shop }), err
+	return page.Convert(func(shop *storedShop) Shop { return shop.Shop }), err
 }
 
 func getPreset(_ context.Context, c api.Call) (any, error) {
@@ -109,7 +109,7 @@ func (s *Service) pageOrders(ctx context.Context, c api.Call, paging rowstore.Pa
 		Keep:  rowstore.Labelled(c.Query("type")),
 	}
 	page, err := rowstore.Newest[storedOrder](ctx, s.Table, listing, paging)
-	return rowstore.Convert(page, func(o *storedOrder) OrderSummary { return o.OrderSummary }), err
+	return page.Convert(func(o *storedOrder) OrderSummary { return o.OrderSummary }), err
 }
 
 func (s *Service) getShipment(ctx context.Context, c api.Call) (any, error) {

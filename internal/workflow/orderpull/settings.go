@@ -155,7 +155,7 @@ func (s *Service) checkReferences(ctx context.Context, tenant string, shop *comp
 }
 
 func snapshotKey(tenant, shop, snapshot string) rowstore.Key {
-	return rowstore.Alone("snapshot", tenant, shop, snapshot)
+	return rowstore.KeyOf("snapshot", tenant, shop, snapshot)
 }
 
 // snapshot returns a stored copy of a shop's settings. A copy never changes, so it is cached.

@@ -98,7 +98,7 @@ type storedShipment struct {
 }
 
 func shipmentKey(tenant, shop, orderID string) rowstore.Key {
-	return rowstore.Alone("shipment", tenant, shop, orderID)
+	return rowstore.KeyOf("shipment", tenant, shop, orderID)
 }
 
 func heldList(tenant, shop string) string { return "held#" + tenant + "#" + shop }

@@ -103,7 +103,7 @@ func upToLimit[T any](all iter.Seq2[T, error], count func(T)) (partial bool, _ e
 // countPulled adds the newer records to the stored tally, into pulled. It also moves the
 // tally forward, but only over times that the index can no longer gain entries for.
 func (s *Service) countPulled(ctx context.Context, tenant, shop string, pulled map[string]int) (bool, error) {
-	row, err := rowstore.Get[tally](ctx, s.Table, rowstore.Alone("tally", tenant, shop))
+	row, err := rowstore.Get[tally](ctx, s.Table, rowstore.KeyOf("tally", tenant, shop))
 	if err != nil {
 		return false, err
 	}

@@ -52,7 +52,7 @@ func (s *Service) tokenStore(tenant string, origin []byte) (*tokenStore, error) 
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &tokenStore{s, rowstore.Alone("tokens", tenant, hex.EncodeToString(derived[keyBytes:])), aead}, err
+	return &tokenStore{s, rowstore.KeyOf("tokens", tenant, hex.EncodeToString(derived[keyBytes:])), aead}, err
 }
 
 // Current may return stale tokens from the cache. That costs one refused call, after

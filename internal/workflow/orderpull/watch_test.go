@@ -92,7 +92,7 @@ func (w *watcher) check(item rowstore.Item) {
 
 func (w *watcher) checkCursor(tenant string, was, is gjson.Result) {
 	from, to := was.Get("at").Int(), is.Get("at").Int()
-	window := w.stored[rowstore.Alone("task", "order-pull", tenant, is.Get("taskId").Str)].Get("settings")
+	window := w.stored[rowstore.KeyOf("task", "order-pull", tenant, is.Get("taskId").Str)].Get("settings")
 	if to < from {
 		w.t.Errorf("the cursor moved back from %s to %s", was.Raw, is.Raw)
 	} else if to > from && (window.Get("to").Int() < to || from > 0 && window.Get("from").Int() > from) {

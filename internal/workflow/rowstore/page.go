@@ -10,10 +10,10 @@ type Page[T any] struct {
 }
 
 // Convert returns the page with each row replaced by its view.
-func Convert[T, View any](page Page[T], view func(*T) View) Page[View] {
-	converted := Page[View]{Cursor: page.Cursor}
-	for i := range page.List {
-		converted.List = append(converted.List, view(&page.List[i]))
+func (p Page[T]) Convert[View any](view func(*T) View) Page[View] {
+	converted := Page[View]{Cursor: p.Cursor}
+	for i := range p.List {
+		converted.List = append(converted.List, view(&p.List[i]))
 	}
 	return converted
 }

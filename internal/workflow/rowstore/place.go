@@ -41,18 +41,18 @@ const (
 // rankFloor sorts below every rank with this time, and above every earlier one.
 func rankFloor(at Millis) string { return fmt.Sprintf("%0*d", timeDigits, max(at, 0)) }
 
-// spots returns the row's key in each index that holds it.
-func (p Place) spots(key Key) map[Index]Spot {
+// positions returns the row's position in each index that holds it.
+func (p Place) positions(key Key) map[Index]Position {
 	sum := sha256.Sum256([]byte(key.Partition + "\x00" + key.Sort))
-	spots := map[Index]Spot{}
+	positions := map[Index]Position{}
 	add := func(index Index, name string, at Millis) {
 		if name != "" {
-			spots[index] = Spot{Name: name, Rank: fmt.Sprintf("%s%x%s", rankFloor(at), sum[:8], rankEnd)}
+			positions[index] = Position{Name: name, Rank: fmt.Sprintf("%s%x%s", rankFloor(at), sum[:8], rankEnd)}
 		}
 	}
 	add(Queues, p.Queue, p.Due)
 	add(Lists, p.List, p.Created)
-	return spots
+	return positions
 }
 
 // justBelow returns a bound that leaves out the entry, and nothing lower.

@@ -68,7 +68,7 @@ func (r *Row[T]) Save(ctx context.Context) error {
 	item := Item{Key: r.key, Tag: rand.Text(), Value: value}
 	if placed, ok := any(&r.Value).(Placed); ok {
 		place := placed.Place()
-		item.Spots, item.Label, item.Expires = place.spots(r.key), place.Label, place.Expires
+		item.Positions, item.Label, item.Expires = place.positions(r.key), place.Label, place.Expires
 	}
 	if err := r.table.Put(ctx, item, r.tag); err != nil {
 		return err

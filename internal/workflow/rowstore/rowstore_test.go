@@ -28,7 +28,7 @@ func (t *thing) Place() rowstore.Place {
 
 func store(t *testing.T, table rowstore.Table, value thing) {
 	t.Helper()
-	row := rowstore.New[thing](table, rowstore.Alone("thing", fmt.Sprint(value.ID)))
+	row := rowstore.New[thing](table, rowstore.KeyOf("thing", fmt.Sprint(value.ID)))
 	err := row.Update(t.Context(), func(stored *thing) (bool, error) {
 		*stored = value
 		return true, nil
@@ -140,7 +140,7 @@ func TestDueYieldsEachRowUpToItsTimeOnce(t *testing.T) {
 }
 
 func TestUpdateLosesNoChange(t *testing.T) {
-	table, key := &memrows.Table{}, rowstore.Alone("count")
+	table, key := &memrows.Table{}, rowstore.KeyOf("count")
 	increment := func(n *int) (bool, error) {
 		*n++
 		return true, nil
@@ -160,7 +160,7 @@ func TestUpdateLosesNoChange(t *testing.T) {
 }
 
 func TestUnfitRowsAreRefusedWithoutQuotingThem(t *testing.T) {
-	table, key := &memrows.Table{}, rowstore.Alone("text")
+	table, key := &memrows.Table{}, rowstore.KeyOf("text")
 	row := rowstore.New[string](table, key)
 	row.Value = strings.Repeat("x", storerules.MaxValueBytes)
 	if err := row.Save(t.Context()); err == nil || failure.Of(err).Cause != failure.Malformed {

@@ -31,9 +31,9 @@ type Table interface {
 // Key locates a row.
 type Key struct{ Partition, Sort string }
 
-// Alone returns the key of a row that shares its partition with no other. The
+// KeyOf returns the key of a row that shares its partition with no other. The
 // parts are joined by #, so only the last may hold one.
-func Alone(kind string, parts ...string) Key {
+func KeyOf(kind string, parts ...string) Key {
 	partition := kind
 	for _, part := range parts {
 		partition += "#" + part
@@ -47,8 +47,8 @@ type Item struct {
 	// Tag is random text that is new at every write, like an HTTP entity tag.
 	Tag   string
 	Value []byte
-	// Spots has the item's key in each index that holds it.
-	Spots map[Index]Spot
+	// Positions has the item's position in each index that holds it.
+	Positions map[Index]Position
 	// Label is copied to those indexes.
 	Label string
 	// Expires, unless it is zero, lets the Table delete the item after that time.
@@ -69,9 +69,9 @@ const (
 // Indexes lists every index.
 var Indexes = []Index{Queues, Lists}
 
-// Spot is an item's key in an index. Name is that of a queue or a list, and Rank
+// Position is where an item stands in an index. Name is that of a queue or a list, and Rank
 // orders the items within it. No two items have the same Rank.
-type Spot struct{ Name, Rank string }
+type Position struct{ Name, Rank string }
 
 // Entry is what an index knows of an item.
 type Entry struct {

@@ -51,7 +51,7 @@ func TestALaggingIndexCostsNoTick(t *testing.T) {
 		table := &lagging{}
 		f.Host.Table, f.Host.Now, f.Host.IndexLag = table, time.Now, lag
 		tick := func(source string, take func(context.Context) error, runs int64) {
-			row := rowstore.New[waiting](table, rowstore.Alone(source))
+			row := rowstore.New[waiting](table, rowstore.KeyOf(source))
 			f.must(row.Save(t.Context()))
 			f.engine.Source.Take = func(ctx context.Context, _ rowstore.Key) error {
 				row.Value.Taken = true

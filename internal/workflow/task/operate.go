@@ -56,7 +56,7 @@ func (e *Engine) Page(
 			state, Pending, Parked, Done, Closed)
 	}
 	page, err := rowstore.Newest[storedTask](ctx, e.Table, listing, paging)
-	return rowstore.Convert(page, func(task *storedTask) Task { return task.Task }), err
+	return page.Convert(func(task *storedTask) Task { return task.Task }), err
 }
 
 // Labels yields a label for each of a tenant's tasks in a state, from the index alone.

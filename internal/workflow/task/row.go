@@ -38,7 +38,7 @@ func (t *storedTask) stop(state State, due rowstore.Millis) {
 }
 
 func taskKey(workflow, tenant, id string) rowstore.Key {
-	return rowstore.Alone("task", workflow, tenant, id)
+	return rowstore.KeyOf("task", workflow, tenant, id)
 }
 
 func laneName(workflow string, queue Queue, lane int) string {

@@ -101,7 +101,7 @@ func (o oldOrder) Place() rowstore.Place {
 func (w *workflowRig) addOldOrder(t *testing.T, shop string) {
 	t.Helper()
 	table := dynamorows.Table{Client: dynamotest.Client(dynamotest.Endpoint(t)), Name: w.template.WorkflowTableName}
-	row := rowstore.New[oldOrder](table, rowstore.Alone("pulled", "", shop, "orders", "old"))
+	row := rowstore.New[oldOrder](table, rowstore.KeyOf("pulled", "", shop, "orders", "old"))
 	row.Value.Shop = shop
 	if err := row.Save(t.Context()); err != nil {
 		t.Fatal(err)

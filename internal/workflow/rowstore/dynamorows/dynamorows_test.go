@@ -52,7 +52,7 @@ func TestConformance(t *testing.T) {
 
 func TestAWriteThatTheSDKResendsIsNoConflict(t *testing.T) {
 	table, proxy := faulty(t, dynamoproxy.ServerError, dynamoproxy.None, dynamoproxy.Disconnect)
-	row := rowstore.New[int](table, rowstore.Alone("n"))
+	row := rowstore.New[int](table, rowstore.KeyOf("n"))
 	if err := errors.Join(row.Save(t.Context()), row.Save(t.Context())); err != nil || proxy.Counts().Writes != 4 {
 		t.Errorf("got %v after %d writes, want two that were each sent twice", err, proxy.Counts().Writes)
 	}
@@ -64,13 +64,13 @@ func TestFailuresAreClassified(t *testing.T) {
 		dynamoproxy.ServerError: failure.Transient,
 	} {
 		table, _ := faulty(t, fault, fault, fault)
-		_, err := table.Get(t.Context(), rowstore.Alone("n"))
+		_, err := table.Get(t.Context(), rowstore.KeyOf("n"))
 		if err == nil || failure.Of(err).Class != want || strings.Contains(err.Error(), table.Name) {
 			t.Errorf("%s gave %v, want the class %d", fault, err, want)
 		}
 	}
 	absent := dynamorows.Table{Client: dynamotest.Client(dynamotest.Endpoint(t)), Name: "absent"}
-	_, err := absent.Get(t.Context(), rowstore.Alone("n"))
+	_, err := absent.Get(t.Context(), rowstore.KeyOf("n"))
 	if err == nil || failure.Of(err).Cause != failure.Internal {
 		t.Errorf("an absent table gave %v", err)
 	}

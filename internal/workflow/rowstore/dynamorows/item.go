@@ -52,9 +52,9 @@ func encodeItem(item rowstore.Item) (dynamoitem.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	for index, spot := range item.Spots {
+	for index, position := range item.Positions {
 		name, rank := IndexKeys(index)
-		encoded[name], encoded[rank] = dynamoitem.String(spot.Name), dynamoitem.String(spot.Rank)
+		encoded[name], encoded[rank] = dynamoitem.String(position.Name), dynamoitem.String(position.Rank)
 	}
 	return encoded, nil
 }

@@ -25,10 +25,10 @@ func parseItem(t *testing.T, attributes string) map[string]types.AttributeValue 
 
 // The version is spelled out, so that this fails if it follows the generator's.
 func TestItemsAreWrittenInFormatVersion2(t *testing.T) {
-	plain := rowstore.Item{Key: rowstore.Alone("n"), Tag: "a", Value: []byte("1")}
+	plain := rowstore.Item{Key: rowstore.KeyOf("n"), Tag: "a", Value: []byte("1")}
 	indexed := plain
 	indexed.Label, indexed.Expires = "订单", time.Unix(4102444800, 0)
-	indexed.Spots = map[rowstore.Index]rowstore.Spot{
+	indexed.Positions = map[rowstore.Index]rowstore.Position{
 		rowstore.Queues: {Name: "q", Rank: "1~"},
 		rowstore.Lists:  {Name: "l", Rank: "2~"},
 	}
@@ -53,7 +53,7 @@ func TestItemsAreWrittenInFormatVersion2(t *testing.T) {
 }
 
 func TestUnreadableItemsAreRefused(t *testing.T) {
-	table, key := newTable(t), rowstore.Alone("n")
+	table, key := newTable(t), rowstore.KeyOf("n")
 	for attributes, message := range map[string]string{
 		// A later format is named as such, even if it has other attributes.
 		`"f":{"N":"3"}`: "format version 3, and this release reads the workflows' rows up to version 2: upgrade",
