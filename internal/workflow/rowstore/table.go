@@ -5,6 +5,7 @@ package rowstore
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -34,10 +35,7 @@ type Key struct{ Partition, Sort string }
 // KeyOf returns the key of a row that shares its partition with no other. The
 // parts are joined by #, so only the last may hold one.
 func KeyOf(kind string, parts ...string) Key {
-	partition := kind
-	for _, part := range parts {
-		partition += "#" + part
-	}
+	partition := strings.Join(append([]string{kind}, parts...), "#")
 	return Key{Partition: partition, Sort: "-"}
 }
 
