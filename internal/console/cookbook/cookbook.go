@@ -25,7 +25,7 @@ type Call struct{ Request, Code string }
 
 var (
 	titleNoteRule = regexp.MustCompile("(?s)^(.*?)\n(.*?)```json\n(.*?)```")
-	callRow = regexp.MustCompile("(?m)^\\| `(.*)` \\| `(.*)` \\|")
+	callRow       = regexp.MustCompile("(?m)^\\| `(.*)` \\| `(.*)` \\|")
 )
 
 // Recipes returns the recipes in the order of the page.
