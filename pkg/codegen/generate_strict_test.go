@@ -2,6 +2,7 @@ package codegen_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -112,5 +113,51 @@ func TestASharedWriteGoesOnForTheCallersWhoStay(t *testing.T) {
 		if staying.code != "2" {
 			t.Errorf("got %+v, want 2", staying)
 		}
+	})
+}
+
+func TestACallerDoesNotInheritTheTimeoutOfAnEarlierOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := ruletest.Start(t, memstore.New())
+		p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Sequence(1, codegen.Global)))
+		p.Intercept(func(faultstore.Call) error {
+			time.Sleep(8500 * time.Millisecond)
+			return driver.ErrTransient
+		})
+		early := startCall(t, p)
+		time.Sleep(7 * time.Second)
+		p.Intercept(nil)
+		late := startCall(t, p)
+		time.Sleep(2 * time.Second)
+		synctest.Wait()
+		ruletest.WantError(t, early.err, codegen.ErrUnavailable)
+		if late.code != "1" {
+			t.Errorf("got %+v, want 1", late)
+		}
+	})
+}
+
+func TestAGroupTakesNoNumberForAMemberWhoLeavesBeforeItsWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := ruletest.Start(t, memstore.New())
+		p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Sequence(1, codegen.Global)))
+		proceed := holdCalls(p, "Counter")
+		first, leaving, staying := startCall(t, p), startCall(t, p), startCall(t, p)
+		// The first caller's next call fails, so that the other two must read the counter again.
+		p.Intercept(func(faultstore.Call) error {
+			proceed = holdCalls(p, "Counter")
+			return errors.New("cut off")
+		})
+		close(proceed)
+		synctest.Wait()
+		ruletest.WantError(t, first.err, codegen.ErrInternal)
+
+		leaving.leave(t)
+		close(proceed)
+		synctest.Wait()
+		if staying.code != "1" {
+			t.Errorf("got %+v, want 1", staying)
+		}
+		p.Next("P", "2")
 	})
 }

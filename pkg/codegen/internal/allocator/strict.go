@@ -14,7 +14,9 @@ import (
 // queue lets concurrent strict callers share a write. They have no key and print
 // the same text around their numbers, so one entry describes them all.
 type queue struct {
-	mu      sync.Mutex
+	mu sync.Mutex
+	// waiting can hold callers who have left. They are dropped when they reach the
+	// front, so that leaving needs no search.
 	waiting []*waiter
 	serving bool
 }
@@ -24,8 +26,8 @@ type waiter struct {
 	ctx   context.Context
 	count int64
 	at    time.Time
-	// group is set while a write is under way for this caller. The queue's lock guards it.
-	group *group
+	// write is the last one that was sent for this caller. The queue's lock guards it.
+	write *sharedWrite
 
 	// done is closed once numbers or err is set.
 	done    chan struct{}
@@ -33,11 +35,11 @@ type waiter struct {
 	err     error
 }
 
-// group is the callers who share one write.
-type group struct {
-	members []*waiter
-	total   int64
-	// present counts the members who are still waiting, and abandon stops the write.
+func (w *waiter) hasLeft() bool { return w.ctx.Err() != nil }
+
+// sharedWrite is one write for a group of callers.
+type sharedWrite struct {
+	// present counts the callers who are still waiting, and abandon stops the write.
 	present int
 	abandon context.CancelFunc
 }
@@ -70,41 +72,48 @@ func (s *Supply) TakeStrict(ctx context.Context, count int64, at time.Time) (Spa
 }
 
 func (s *Supply) serveQueue(ctx context.Context) {
-	for first := s.queue.first(); first != nil; first = s.queue.first() {
-		s.serveGroup(ctx, first)
+	for {
+		group := s.queue.nextGroup(min(s.Room(), limits.LeaseSize))
+		if len(group) == 0 {
+			return
+		}
+		s.serveGroup(ctx, group)
 	}
 }
 
-// serveGroup makes one write, for the callers at the front of the queue.
-func (s *Supply) serveGroup(ctx context.Context, first *waiter) {
+// serveGroup makes one write. A caller who arrives meanwhile waits for the next
+// group, so that it does not fail by a timeout that began before it came.
+func (s *Supply) serveGroup(ctx context.Context, group []*waiter) {
 	ctx, cancel := context.WithTimeout(ctx, storeclient.RequestTimeout)
 	defer cancel()
-	// Preparing can take several calls to the store, so the group is chosen after
-	// it, from the callers who are still there.
-	base, err := s.prepare(ctx, first.count)
-	if errors.Is(err, ErrNoRoom) {
-		s.queue.refuse(first, err)
-		return
-	}
-	g := s.queue.nextGroup(min(s.Room(), limits.LeaseSize), cancel)
-	if g == nil {
-		return
-	}
 	var numbers Span
+	base, err := s.prepare(ctx, totalCount(group))
 	if err == nil {
-		numbers, err = s.allocateNew(ctx, base, Entry{Kind: Issued, Count: g.total, At: g.members[0].at})
+		// Preparing can take several calls to the store, so some may have left by now.
+		group = s.queue.beginWrite(group, cancel)
+		if len(group) == 0 {
+			return
+		}
+		numbers, err = s.allocateNew(ctx, base, Entry{Kind: Issued, Count: totalCount(group), At: group[0].at})
 	}
-	if errors.Is(err, ErrNoRoom) && len(g.members) > 1 {
+	if errors.Is(err, ErrNoRoom) && len(group) > 1 {
 		// Some of them may still fit, and the counter's value is now known.
-		s.queue.putBack(g)
+		s.queue.putBack(group)
 		return
 	}
 	next := numbers.First
-	for _, w := range g.members {
+	for _, w := range group {
 		w.numbers, w.err = Span{next, next + w.count - 1}, err
 		next += w.count
 		close(w.done)
 	}
+}
+
+func totalCount(group []*waiter) (total int64) {
+	for _, w := range group {
+		total += w.count
+	}
+	return total
 }
 
 // join reports whether the queue needs a goroutine to serve it.
@@ -116,78 +125,55 @@ func (q *queue) join(w *waiter) (mustServe bool) {
 	return mustServe
 }
 
-// leave follows the end of a caller's context. Once every member of a group has
-// left, its write is no longer retried.
+// leave follows the end of a caller's context. Once all who share a write have
+// left, it is no longer retried.
 func (q *queue) leave(w *waiter) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.remove(w)
-	if w.group == nil {
+	if w.write == nil {
 		return
 	}
-	w.group.present--
-	if w.group.present == 0 {
-		w.group.abandon()
+	w.write.present--
+	if w.write.present == 0 {
+		w.write.abandon()
 	}
 }
 
-func (q *queue) remove(w *waiter) {
-	q.waiting = slices.DeleteFunc(q.waiting, func(other *waiter) bool { return other == w })
-}
-
-// dropCancelled also catches the callers who have not yet woken up to leave.
-func (q *queue) dropCancelled() {
-	q.waiting = slices.DeleteFunc(q.waiting, func(w *waiter) bool { return w.ctx.Err() != nil })
-}
-
-// first returns the caller at the front. With none waiting it returns nil, and
-// the queue is no longer being served.
-func (q *queue) first() *waiter {
+// nextGroup takes the first caller, and those behind it that fit in room. With
+// none waiting it returns none, and the queue is no longer being served.
+func (q *queue) nextGroup(room int64) (group []*waiter) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.dropCancelled()
-	q.serving = len(q.waiting) > 0
-	if !q.serving {
-		return nil
-	}
-	return q.waiting[0]
-}
-
-func (q *queue) refuse(w *waiter, err error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.remove(w)
-	w.err = err
-	close(w.done)
-}
-
-// nextGroup takes the first caller, and those behind it that fit in room. It
-// returns nil if all have left.
-func (q *queue) nextGroup(room int64, abandon context.CancelFunc) *group {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.dropCancelled()
-	if len(q.waiting) == 0 {
-		return nil
-	}
-	g := &group{abandon: abandon}
-	for _, w := range q.waiting {
-		if g.members != nil && g.total+w.count > room {
-			break
+	group = q.waiting[:0] // It reuses the part of the array that leaves the queue.
+	for ; len(q.waiting) > 0; q.waiting = q.waiting[1:] {
+		w := q.waiting[0]
+		if w.hasLeft() {
+			continue
 		}
-		w.group = g
-		g.members, g.total = append(g.members, w), g.total+w.count
+		if len(group) > 0 && w.count > room {
+			return group
+		}
+		group, room = append(group, w), room-w.count
 	}
-	g.present = len(g.members)
-	q.waiting = slices.Delete(q.waiting, 0, len(g.members))
-	return g
+	q.waiting, q.serving = nil, len(group) > 0
+	return group
 }
 
-func (q *queue) putBack(g *group) {
+// beginWrite returns those of a group who are still there. It holds the lock, so
+// that each caller either is dropped here or finds its write in [queue.leave].
+func (q *queue) beginWrite(group []*waiter, abandon context.CancelFunc) []*waiter {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, w := range g.members {
-		w.group = nil
+	group = slices.DeleteFunc(group, (*waiter).hasLeft)
+	write := &sharedWrite{present: len(group), abandon: abandon}
+	for _, w := range group {
+		w.write = write
 	}
-	q.waiting = slices.Insert(q.waiting, 0, g.members...)
+	return group
+}
+
+func (q *queue) putBack(group []*waiter) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = slices.Concat(group, q.waiting)
 }
