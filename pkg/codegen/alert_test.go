@@ -20,7 +20,8 @@ func TestEachAlertIsRaisedOnceAcrossProcesses(t *testing.T) {
 		call := func(times int) {
 			for i := range times {
 				g, err := codegen.New(store, codegen.Options{OnAlert: func(_ context.Context, alert codegen.Alert) {
-					alerts = append(alerts, fmt.Sprintf("%s %s %s %d/%d", alert.Kind, alert.RuleCode, alert.ResetKey, alert.Used, alert.Size))
+					alerts = append(alerts, fmt.Sprintf("%s %s %s %d/%d",
+						alert.Kind, alert.RuleCode, alert.ResetKey, alert.Used, alert.Size))
 				}})
 				admin.Must(err)
 				request := requestP
@@ -34,7 +35,9 @@ func TestEachAlertIsRaisedOnceAcrossProcesses(t *testing.T) {
 		call(15)
 		admin.Edit(rule, func(r *codegen.Rule) { r.Segments[0], r.WarnAt = ruletest.Ranged(2, 11, 30), 60 })
 		call(14)
-		want := []string{"warning P GLOBAL 8/10", "exhausted P GLOBAL 10/10", "warning P GLOBAL 12/20", "exhausted P GLOBAL 20/20"}
+		want := []string{
+			"warning P GLOBAL 8/10", "exhausted P GLOBAL 10/10", "warning P GLOBAL 12/20", "exhausted P GLOBAL 20/20",
+		}
 		if !slices.Equal(alerts, want) {
 			t.Errorf("%s: got %q; want %q", strategy, alerts, want)
 		}

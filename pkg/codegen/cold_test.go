@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	coldStart        = "Get Identity Counter Add"
-	foldingColdStart = coldStart + " Put Trim"
+	coldStart           = "Get Identity Counter Add"
+	compactingColdStart = coldStart + " Put Trim"
 )
 
 // startCold returns the calls of a new process's first request. It runs meanwhile
@@ -25,7 +25,8 @@ func startCold(t *testing.T, store codegen.Store, meanwhile func()) string {
 	var calls []string
 	p := ruletest.Start(t, store)
 	p.Intercept(func(call faultstore.Call) error {
-		if calls = append(calls, call.Method); call.Method == "Add" {
+		calls = append(calls, call.Method)
+		if call.Method == "Add" {
 			meanwhile()
 		}
 		return call.Apply()
@@ -46,31 +47,32 @@ func withEntries(t *testing.T, entries int) (codegen.Store, *ruletest.Process) {
 	return store, warm
 }
 
-func TestColdStartsFoldOnlyWhenNoOtherProcessHas(t *testing.T) {
+func TestColdStartsCompactOnlyWhenNoOtherProcessHas(t *testing.T) {
 	store, _ := withEntries(t, 8)
 	starts := map[string]int{}
 	for range 96 {
 		starts[startCold(t, store, func() {})]++
 	}
-	if want := map[string]int{coldStart: 93, foldingColdStart: 3}; !maps.Equal(starts, want) {
+	if want := map[string]int{coldStart: 93, compactingColdStart: 3}; !maps.Equal(starts, want) {
 		t.Errorf("got %v, want %v", starts, want)
 	}
 }
 
-func TestAColdStartFoldsACounterThatOthersAreWriting(t *testing.T) {
+func TestAColdStartCompactsACounterThatOthersAreWriting(t *testing.T) {
 	store, warm := withEntries(t, 22)
-	if calls := startCold(t, store, func() { warm.Batch(requestP, 1) }); calls != foldingColdStart {
+	if calls := startCold(t, store, func() { warm.Batch(requestP, 1) }); calls != compactingColdStart {
 		t.Errorf("got the calls %s", calls)
 	}
 }
 
-func TestAThrottledWriteWaitsOnceForAFoldThatIsDue(t *testing.T) {
+func TestAThrottledWriteWaitsOnceForACompactionThatIsDue(t *testing.T) {
 	for entries, want := range map[int]string{22: "[Add Counter Add]", 23: "[Add Counter Counter Add]"} {
 		store, warm := withEntries(t, entries)
 		startCold(t, store, func() {})
 		var calls []string
 		warm.Intercept(func(call faultstore.Call) error {
-			if calls = append(calls, call.Method); len(calls) == 1 {
+			calls = append(calls, call.Method)
+			if len(calls) == 1 {
 				return driver.ErrTransient
 			}
 			return call.Apply()

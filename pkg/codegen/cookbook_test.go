@@ -27,7 +27,8 @@ func TestCookbook(t *testing.T) {
 			request := codegen.Request{RuleCode: rule.RuleCode}
 			p.Must(strictjson.Decode([]byte(call.Request), &request))
 			code := p.Batch(request, 1).Codes[0]
-			if want := strings.ReplaceAll(regexp.QuoteMeta(call.Code), `\?`, "[0-9A-Z]"); !regexp.MustCompile("^" + want + "$").MatchString(code) {
+			want := strings.ReplaceAll(regexp.QuoteMeta(call.Code), `\?`, "[0-9A-Z]")
+			if !regexp.MustCompile("^" + want + "$").MatchString(code) {
 				t.Errorf("%s %s gave %s; the cookbook says %s", rule.RuleCode, call.Request, code, call.Code)
 			}
 			if parsed, err := p.Parse(t.Context(), rule.RuleCode, code); err != nil || !parsed.Valid {

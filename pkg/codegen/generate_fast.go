@@ -71,7 +71,7 @@ func (p *fastPath) appendCode(dst []byte, number int64) []byte {
 	return p.stencil.appendCode(dst, number)
 }
 
-// openFastPath follows a suitable request that was served from its leased block.
+// openFastPath is called after a suitable request was served from its leased block.
 func (g *Generator) openFastPath(ruleCode string, read *ruleRead, s *source, now time.Time) {
 	if read.storeDown || s.layout.random {
 		return

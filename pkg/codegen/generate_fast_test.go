@@ -12,10 +12,11 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-// Lanes and batches print from stencils, and a strict call does not.
+// The fast path and batches print from stencils, and a strict call does not.
 func TestEveryPathPrintsAlike(t *testing.T) {
 	for _, words := range []string{
-		`'A S:0 '号`, `S:6+"paddingChar":"〇","startAt":0`, `S:2+"letters":2`, `S:4+"letters":1`, `S:3+"alphabet":"0123456789ABCDEFGHJKMNPQRSTVWXYZ"`,
+		`'A S:0 '号`, `S:6+"paddingChar":"〇","startAt":0`, `S:2+"letters":2`, `S:4+"letters":1`,
+		`S:3+"alphabet":"0123456789ABCDEFGHJKMNPQRSTVWXYZ"`,
 		`S:5 C:LUHN`, `'A S:0 C:MOD97_10`, `S:0+"startAt":"999999999999979000"`,
 	} {
 		var generators []*ruletest.Process
@@ -26,9 +27,10 @@ func TestEveryPathPrintsAlike(t *testing.T) {
 			generators = append(generators, p)
 		}
 		for range 3 {
-			for _, batched := range generators[2].Batch(requestP, 7000).Codes {
+			for _, batched := range generators[2].Batch(requestP, sized(7000, 400)).Codes {
 				generators[0].Next("P", batched)
-				if got, err := generators[1].AppendCode(t.Context(), []byte("> "), "P"); err != nil || string(got) != "> "+batched {
+				got, err := generators[1].AppendCode(t.Context(), []byte("> "), "P")
+				if err != nil || string(got) != "> "+batched {
 					t.Fatalf("%s: got %q, %v; want %s", words, got, err, batched)
 				}
 			}
@@ -36,7 +38,7 @@ func TestEveryPathPrintsAlike(t *testing.T) {
 	}
 }
 
-func TestALaneEndsWithItsSecondAndItsRule(t *testing.T) {
+func TestAFastPathEndsWithItsSecondAndItsRule(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
 	rule := ruletest.Daily("P", codegen.Leased)
 	rule.LeaseSize = 100
@@ -48,7 +50,7 @@ func TestALaneEndsWithItsSecondAndItsRule(t *testing.T) {
 	p.Pass(-time.Millisecond)
 	p.Next("P", "P202607150004", "P202607150005")
 
-	for i := range 10_000 { // enough that some share the lane's slot
+	for i := range 10_000 { // enough that some share the fast path's slot
 		other, err := p.ForTenant(fmt.Sprint(i))
 		p.Must(err)
 		_, err = other.Generate(t.Context(), requestP)
@@ -59,7 +61,7 @@ func TestALaneEndsWithItsSecondAndItsRule(t *testing.T) {
 	p.Refuses(requestP, codegen.ErrRuleDisabled)
 }
 
-func TestLanesBatchesAndKeysShareABlock(t *testing.T) {
+func TestTheFastPathBatchesAndKeysShareABlock(t *testing.T) {
 	g, err := codegen.New(memstore.New(), codegen.Options{TimeZone: "UTC"})
 	if err == nil {
 		_, err = g.CreateRule(t.Context(), ruletest.Rule("P", codegen.Leased, ruletest.Sequence(8, codegen.Global)))
@@ -71,7 +73,7 @@ func TestLanesBatchesAndKeysShareABlock(t *testing.T) {
 	var callers sync.WaitGroup
 	for caller := range issued {
 		callers.Go(func() {
-			for turn := range 30_000 {
+			for turn := range sized(30_000, 5000) {
 				var err error
 				request, batch := requestP, codegen.Batch{Codes: make([]string, 1)}
 				switch turn % 200 {

@@ -181,7 +181,9 @@ func (s *source) createCounter(ctx context.Context) (int64, error) {
 		if _, err := e.allocator.PutRequest(ctx, s.rule.name, note); err != nil {
 			return 0, err
 		}
-		entry := allocator.Entry{Kind: allocator.Skipped, Count: numbers, Version: s.supply.Version, Request: note.Address()}
+		entry := allocator.Entry{
+			Kind: allocator.Skipped, Count: numbers, Version: s.supply.Version, Request: note.Address(),
+		}
 		state.N, state.Recent = start+numbers, [][]byte{entry.Encode()}
 	}
 	return s.supply.Counter.Create(ctx, state)

@@ -11,7 +11,7 @@ import (
 )
 
 // The clock stands still, and there are enough requests that many share a slot.
-func TestAKeptSourceServesOnlyItsRuleDateAndFields(t *testing.T) {
+func TestACachedSourceServesOnlyItsRuleDateAndFields(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
 	create := func(code string) {
 		p.Create(ruletest.Rule(code, codegen.Leased, ruletest.Text(code), ruletest.Date("yyyyMMdd"),
@@ -22,7 +22,8 @@ func TestAKeptSourceServesOnlyItsRuleDateAndFields(t *testing.T) {
 		date, err := time.Parse("20060102", day)
 		p.Must(err)
 		params := codegen.Params{"shop": fmt.Sprintf("%04d", shop)}
-		p.Gives(codegen.Request{RuleCode: code, BizDate: date.Format(time.DateOnly), BizParams: params}, code+day+params["shop"]+"1")
+		request := codegen.Request{RuleCode: code, BizDate: date.Format(time.DateOnly), BizParams: params}
+		p.Gives(request, code+day+params["shop"]+"1")
 	}
 	create("P")
 	for i := range 500 {
@@ -34,9 +35,10 @@ func TestAKeptSourceServesOnlyItsRuleDateAndFields(t *testing.T) {
 	}
 }
 
-func TestAKeptSourceEndsWithItsSecond(t *testing.T) {
+func TestACachedSourceEndsWithItsSecond(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
-	p.Create(ruletest.Rule("P", codegen.Leased, ruletest.Date("yyyyMMdd"), codegen.BizField{Field: "shop", Length: 1}, ruletest.Sequence(1, codegen.Day)))
+	p.Create(ruletest.Rule("P", codegen.Leased, ruletest.Date("yyyyMMdd"),
+		codegen.BizField{Field: "shop", Length: 1}, ruletest.Sequence(1, codegen.Day)))
 	request := codegen.Request{RuleCode: "P", BizParams: codegen.Params{"shop": "A"}}
 	p.SetClock("2026-07-15T23:59:59.999+08:00")
 	p.Gives(request, "20260715A1")

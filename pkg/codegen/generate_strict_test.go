@@ -161,3 +161,35 @@ func TestAGroupTakesNoNumberForAMemberWhoLeavesBeforeItsWrite(t *testing.T) {
 		p.Next("P", "2")
 	})
 }
+
+func TestACallerWhoLeavesDoesNotStopAWriteThatItNoLongerShares(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := memstore.New()
+		p, other := ruletest.Start(t, store), ruletest.Start(t, store)
+		p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Ranged(1, 1, 3)))
+		proceed := holdCalls(p, "Add")
+		startCall(t, p)
+		staying, leaving := startCall(t, p), startCall(t, p)
+		proceed <- struct{}{}
+		synctest.Wait()
+
+		// Their shared write no longer fits, so the first of them gets one of its own.
+		other.Next("P", "2")
+		p.Intercept(func(call faultstore.Call) error {
+			if call.Method == "Add" {
+				return driver.ErrTransient
+			}
+			return call.Apply()
+		})
+		close(proceed)
+		synctest.Wait()
+
+		leaving.leave(t)
+		p.Intercept(nil)
+		time.Sleep(time.Second)
+		synctest.Wait()
+		if staying.code != "3" {
+			t.Errorf("got %+v, want 3", staying)
+		}
+	})
+}

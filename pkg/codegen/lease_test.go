@@ -16,9 +16,10 @@ import (
 )
 
 func TestChurnLeavesARangeUsable(t *testing.T) {
-	for seed := range uint64(40) {
+	digits, wanted := sized(4, 3), sized(9500, 950)
+	for seed := range sized[uint64](40, 4) {
 		d, store := newDice(seed, 0), memstore.New()
-		ruletest.Start(t, store).Create(ruletest.Rule("P", codegen.Leased, ruletest.Sequence(4, codegen.Global)))
+		ruletest.Start(t, store).Create(ruletest.Rule("P", codegen.Leased, ruletest.Sequence(digits, codegen.Global)))
 		processes := make([]*ruletest.Process, 1+d.below(30))
 		life, largestBatch, issued := 1<<d.below(12), 1+d.below(2)*d.below(20), 0
 		for {
@@ -36,8 +37,8 @@ func TestChurnLeavesARangeUsable(t *testing.T) {
 			(*p).Must(err)
 			issued += count
 		}
-		if issued < 9500 {
-			t.Errorf("seed %d: only %d of 9999 numbers were issued", seed, issued)
+		if issued < wanted {
+			t.Errorf("seed %d: only %d numbers were issued; want %d or more", seed, issued, wanted)
 		}
 	}
 }
@@ -77,7 +78,8 @@ func TestConcurrentStrictCallersShareWritesToTheLastNumber(t *testing.T) {
 		for range 64 {
 			callers.Go(func() {
 				code, err := p.Generate(t.Context(), requestP)
-				if _, repeated := codes.Swap(code, true); err == nil && repeated || err != nil && !errors.Is(err, codegen.ErrExhausted) {
+				_, repeated := codes.Swap(code, true)
+				if err == nil && repeated || err != nil && !errors.Is(err, codegen.ErrExhausted) {
 					t.Errorf("got %q, %v", code, err)
 				}
 			})
@@ -112,7 +114,7 @@ func TestKeyedCallsSoonLeaseToo(t *testing.T) {
 	}
 }
 
-func TestNoStrictCallerWaitsPastItsBudget(t *testing.T) {
+func TestNoStrictCallerWaitsPastItsTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := ruletest.Start(t, memstore.New())
 		p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Ranged(1, 1, 2)))
@@ -125,7 +127,8 @@ func TestNoStrictCallerWaitsPastItsBudget(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 64 {
 			callers.Go(func() {
-				if _, err := p.Generate(t.Context(), requestP); !errors.Is(err, codegen.ErrUnavailable) || time.Since(began) > 8*time.Second {
+				_, err := p.Generate(t.Context(), requestP)
+				if !errors.Is(err, codegen.ErrUnavailable) || time.Since(began) > 8*time.Second {
 					t.Errorf("%v after %v", err, time.Since(began))
 				}
 			})

@@ -128,7 +128,7 @@ func (r *ledgerReader) page(ctx context.Context, query LedgerQuery) (LedgerPage,
 	if err != nil {
 		return LedgerPage{}, err
 	}
-	// A code can stand twice, in the entry and in its void. The rest is about this much.
+	// A code can appear twice, in the entry and in its void. The other fields take about this much.
 	const otherBytes = 200
 	size := 0
 	for i, entry := range entries {

@@ -89,7 +89,9 @@ func (c storedCounter) info(maxValue int64) CounterInfo {
 //
 // No single query gives that order. So a descending query finds whole periods, which
 // are then sorted. The period that it cuts off is read again, ascending.
-func (r *ledgerReader) visitNewest(ctx context.Context, query CounterQuery, limit int, visit func(storedCounter)) error {
+func (r *ledgerReader) visitNewest(
+	ctx context.Context, query CounterQuery, limit int, visit func(storedCounter),
+) error {
 	period, afterID, err := query.start()
 	if err != nil {
 		return err
@@ -132,7 +134,8 @@ func (r *ledgerReader) periodsBefore(
 	ctx context.Context, period string, limit int,
 ) (counters []storedCounter, cutOff string, err error) {
 	start := r.name.Counter(period, "")
-	query := driver.Query{Partition: start.Partition, Descending: true, Limit: min(limit, storeclient.MaxCountersPerQuery)}
+	limit = min(limit, storeclient.MaxCountersPerQuery)
+	query := driver.Query{Partition: start.Partition, Descending: true, Limit: limit}
 	if period != "" {
 		query.After = start.Sort
 	}

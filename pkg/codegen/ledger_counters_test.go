@@ -24,7 +24,8 @@ func (s *countingStore) Counters(ctx context.Context, query driver.Query) ([]dri
 }
 
 func TestAPageOfCountersReadsABoundedPart(t *testing.T) {
-	const all, pageSize = 6000, 200
+	const pageSize = 200
+	all := sized(6000, 1400)
 	for _, perDay := range []int{1, 7, 700, all} {
 		store := &countingStore{Store: memstore.New()}
 		p := ruletest.Start(t, store)
@@ -32,7 +33,8 @@ func TestAPageOfCountersReadsABoundedPart(t *testing.T) {
 			codegen.BizField{Field: "shop", Length: 4, OwnCounter: true}, ruletest.Sequence(4, codegen.Day)))
 		for i := range all {
 			day := time.Date(2026, 1, 1+i/perDay, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-			p.Batch(codegen.Request{RuleCode: "P", BizDate: day, BizParams: codegen.Params{"shop": fmt.Sprintf("%04d", i%perDay)}}, 1)
+			params := codegen.Params{"shop": fmt.Sprintf("%04d", i%perDay)}
+			p.Batch(codegen.Request{RuleCode: "P", BizDate: day, BizParams: params}, 1)
 		}
 		whole, err := p.Counters(t.Context(), "P", "")
 		if err != nil || len(whole) != all {
@@ -43,7 +45,8 @@ func TestAPageOfCountersReadsABoundedPart(t *testing.T) {
 		for seen := 0; seen < all; seen += pageSize {
 			store.queries, store.counters = 0, 0
 			list, total, err := p.CounterPage(t.Context(), query)
-			if err != nil || total != min(wantTotal, all-seen) || fmt.Sprint(list) != fmt.Sprint(whole[seen:seen+pageSize]) {
+			want := whole[seen : seen+pageSize]
+			if err != nil || total != min(wantTotal, all-seen) || fmt.Sprint(list) != fmt.Sprint(want) {
 				t.Fatalf("%d a day, %+v: got %d of %d, %v", perDay, query, len(list), total, err)
 			}
 			if store.queries > 3 || store.counters > 3*wantTotal {

@@ -136,7 +136,8 @@ func (g *Generator) importCounters(ctx context.Context, saved *save, in *Import)
 			last := int64(counter.Last)
 			s := rule.sourceIn(&frame{layout: rule.layout, resetKey: counter.ResetKey, counterID: noOwnCounter})
 			next, err := s.nextInStore(ctx)
-			// A store that is lost may have had this import, and issued on from it.
+			// After a recovery by margin, the lost store may have had this import and
+			// issued the numbers above it, so the margin is skipped here too.
 			margin, _ := s.margin()
 			if err != nil || next > min(last+margin, maxNumber) {
 				return err

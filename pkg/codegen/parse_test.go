@@ -10,7 +10,8 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
-const parsedRule = `'INV B:shop` + own + `,"pattern":"[A-Z]{2}" D:yyyyMMdd S:3:MONTH C:LUHN+"over":[2,3] +"separator":"-"`
+const parsedRule = `'INV B:shop` + own + `,"pattern":"[A-Z]{2}" ` +
+	`D:yyyyMMdd S:3:MONTH C:LUHN+"over":[2,3] +"separator":"-"`
 
 func TestParseSaysWhatIsWrong(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
@@ -44,9 +45,12 @@ func TestParseKnowsEarlierVersions(t *testing.T) {
 		}
 		p.Edit(rule, func(r *codegen.Rule) { r.Segments[0], r.Remark = ruletest.Text(prefix), r.Remark+"." })
 	}
-	for prefix, want := range map[string]string{"INV": "true 1", "UNUSED": "false 0", "BILL": "true 4", "NOW": "true 5"} {
+	for prefix, want := range map[string]string{
+		"INV": "true 1", "UNUSED": "false 0", "BILL": "true 4", "NOW": "true 5",
+	} {
 		got, err := ruletest.Start(t, store).Parse(t.Context(), "p", prefix+"-SH-20260715-001-0")
-		if err != nil || fmt.Sprint(got.Valid, got.Version) != want || got.Valid && fmt.Sprint(*got.Sequence, got.ResetKey, got.BizParams) != "1202607map[shop:SH]" {
+		if err != nil || fmt.Sprint(got.Valid, got.Version) != want ||
+			got.Valid && fmt.Sprint(*got.Sequence, got.ResetKey, got.BizParams) != "1202607map[shop:SH]" {
 			t.Errorf("%s: got %+v, %v", prefix, got, err)
 		}
 	}
@@ -55,8 +59,11 @@ func TestParseKnowsEarlierVersions(t *testing.T) {
 func TestParseLeavesOutFieldsInDoubt(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
 	p.Create(notation(t, "P", `B:a B:b S:4 B:c+"length":1 +"separator":"-"`))
-	for code, want := range map[string]string{"NEW-YORK-X-0001-C": "true map[c:C]", "YORK-X-0001-C": "false map[a:YORK b:X c:C]"} {
-		if got, err := p.Parse(t.Context(), "P", code); err != nil || !got.Valid || fmt.Sprint(got.Ambiguous, got.BizParams) != want {
+	for code, want := range map[string]string{
+		"NEW-YORK-X-0001-C": "true map[c:C]", "YORK-X-0001-C": "false map[a:YORK b:X c:C]",
+	} {
+		got, err := p.Parse(t.Context(), "P", code)
+		if err != nil || !got.Valid || fmt.Sprint(got.Ambiguous, got.BizParams) != want {
 			t.Errorf("%s: got %+v, %v", code, got, err)
 		}
 	}

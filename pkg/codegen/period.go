@@ -45,7 +45,9 @@ var periods = []periodSpec{
 	newPeriod(Global, datepattern.Parse, "'GLOBAL'", nil),
 }
 
-func newPeriod(name Period, parse func(string) (datepattern.Pattern, error), resetKey string, printer Segment) periodSpec {
+func newPeriod(
+	name Period, parse func(string) (datepattern.Pattern, error), resetKey string, printer Segment,
+) periodSpec {
 	pattern, err := parse(resetKey)
 	if err != nil {
 		panic(fmt.Sprint(name, err))

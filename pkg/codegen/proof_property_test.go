@@ -20,7 +20,8 @@ func wantCollision(t *testing.T, collision *codegen.Collision, rules ...codegen.
 	var origins []string
 	for i, request := range collision.Requests {
 		rule := rules[i]
-		rule.RuleCode, rule.AllowRepeats, rule.Status, rule.Segments = request.RuleCode, true, codegen.Enabled, slices.Clone(rule.Segments)
+		rule.RuleCode, rule.AllowRepeats, rule.Status = request.RuleCode, true, codegen.Enabled
+		rule.Segments = slices.Clone(rule.Segments)
 		for n, segment := range rule.Segments {
 			switch segment := segment.(type) {
 			case codegen.Sequence:
@@ -47,7 +48,9 @@ func wantCollision(t *testing.T, collision *codegen.Collision, rules ...codegen.
 
 // withRandomParts fills the fields that stand in for random segments with the
 // characters of the code at their places.
-func withRandomParts(p *ruletest.Process, rule codegen.Rule, request codegen.CollidingRequest, code string) codegen.Params {
+func withRandomParts(
+	p *ruletest.Process, rule codegen.Rule, request codegen.CollidingRequest, code string,
+) codegen.Params {
 	params := codegen.Params{}
 	maps.Copy(params, request.BizParams)
 	standIns := map[int]codegen.BizField{}
@@ -71,8 +74,9 @@ func pick[T any](d *dice, choices ...T) T { return choices[d.below(len(choices))
 // The pools are small and alike, so that any ambiguity soon shows as a repeat.
 var (
 	poolDates = []string{
-		"2011-01-01", "2011-01-11", "2011-11-01", "2011-11-11", "2011-01-12", "2011-06-01", "2011-07-01", "2012-01-01", "2012-01-02",
-		"2021-01-01", "2001-11-11", "2011-01-01T01:00:00+08:00", "2011-01-01T11:00:00+08:00", "2000-01-01", "2099-12-27",
+		"2011-01-01", "2011-01-11", "2011-11-01", "2011-11-11", "2011-01-12", "2011-06-01", "2011-07-01",
+		"2012-01-01", "2012-01-02", "2021-01-01", "2001-11-11",
+		"2011-01-01T01:00:00+08:00", "2011-01-01T11:00:00+08:00", "2000-01-01", "2099-12-27",
 	}
 	poolValues = []string{"1", "A", "a", "0", "11", "A1", "1A", "AA", "10", "-", "A-", "-A", "A-A", "111", "A11"}
 )
@@ -80,10 +84,11 @@ var (
 func drawSequence(d *dice) codegen.Sequence {
 	first := codegen.Int(pick(d, 1, 1, 1, 0, 10))
 	sequence := codegen.Sequence{
-		ResetBy: pick(d, codegen.Global, codegen.Global, codegen.Global, codegen.Year, codegen.Year, codegen.FiscalPeriod,
-			codegen.Quarter, codegen.Month, codegen.Week, codegen.Day, codegen.Hour),
-		PaddingLen: d.below(3), PaddingChar: pick(d, "", "", "", "1", "A"), Alphabet: pick(d, "", "", "", "", "01", "0aA"),
-		StartAt: &first, MaxValue: new(first + codegen.Int(pick(d, 2, 8, 12))),
+		ResetBy: pick(d, codegen.Global, codegen.Global, codegen.Global, codegen.Year, codegen.Year,
+			codegen.FiscalPeriod, codegen.Quarter, codegen.Month, codegen.Week, codegen.Day, codegen.Hour),
+		PaddingLen: d.below(3), PaddingChar: pick(d, "", "", "", "1", "A"),
+		Alphabet: pick(d, "", "", "", "", "01", "0aA"),
+		StartAt:  &first, MaxValue: new(first + codegen.Int(pick(d, 2, 8, 12))),
 	}
 	if sequence.PaddingLen > 0 && d.percent(10) {
 		sequence.Letters = 1
@@ -96,7 +101,8 @@ func drawSegment(d *dice) codegen.Segment {
 	case n < 5:
 		return ruletest.Text(pick(d, "A", "a", "1", "0", "A1", "-", "11", "20"))
 	case n < 12:
-		return ruletest.Date(pick(d, "yyyy", "yy", "yy", "M", "MM", "d", "yyM", "yyMd", "yyMMdd", "dMyy", "YYw", "yyQ", "yyD", "yyMMMMM", "H", "yyMMddH"))
+		return ruletest.Date(pick(d, "yyyy", "yy", "yy", "M", "MM", "d", "yyM", "yyMd", "yyMMdd",
+			"dMyy", "YYw", "yyQ", "yyD", "yyMMMMM", "H", "yyMMddH"))
 	case n < 13:
 		return codegen.FiscalYear{Format: pick(d, "ss", "ee", "s", "ssss")}
 	case n < 18:
@@ -211,7 +217,8 @@ func (r *tenantRun) wantUsable(rule codegen.Rule) {
 	var err error
 	for _, x := range poolValues {
 		for _, y := range poolValues {
-			if _, err = p.Generate(r.t.Context(), codegen.Request{RuleCode: rule.RuleCode, BizParams: codegen.Params{"x": x, "y": y}}); err == nil {
+			request := codegen.Request{RuleCode: rule.RuleCode, BizParams: codegen.Params{"x": x, "y": y}}
+			if _, err = p.Generate(r.t.Context(), request); err == nil {
 				return
 			}
 		}
@@ -221,7 +228,10 @@ func (r *tenantRun) wantUsable(rule codegen.Rule) {
 
 func (r *tenantRun) call(code string) {
 	p := pick(r.d, r.processes...)
-	request := codegen.Request{RuleCode: code, BizDate: pick(r.d, poolDates...), BizParams: codegen.Params{"x": pick(r.d, poolValues...), "y": pick(r.d, poolValues...)}}
+	request := codegen.Request{
+		RuleCode: code, BizDate: pick(r.d, poolDates...),
+		BizParams: codegen.Params{"x": pick(r.d, poolValues...), "y": pick(r.d, poolValues...)},
+	}
 	for range pick(r.d, 1, 1, 2, 13) {
 		batch, err := p.GenerateBatch(r.t.Context(), request, 1)
 		if err != nil {
@@ -242,7 +252,8 @@ func (r *tenantRun) call(code string) {
 
 func (r *tenantRun) wantParts(issuer *ruletest.Process, request codegen.Request, batch codegen.Batch) {
 	parsed, err := r.processes[0].Parse(r.t.Context(), request.RuleCode, batch.Codes[0])
-	if err != nil || !parsed.Valid || *parsed.Sequence != batch.Sequences[0] || parsed.ResetKey != batch.ResetKey || parsed.CounterID != batch.CounterID {
+	if err != nil || !parsed.Valid || *parsed.Sequence != batch.Sequences[0] ||
+		parsed.ResetKey != batch.ResetKey || parsed.CounterID != batch.CounterID {
 		r.t.Fatalf("%+v parses to %+v, %v", batch, parsed, err)
 	}
 	// Another version may print the same code from other fields.
@@ -259,7 +270,8 @@ func (r *tenantRun) wantParts(issuer *ruletest.Process, request codegen.Request,
 func TestAcceptedRulesNeverRepeat(t *testing.T) {
 	t.Parallel()
 	tally := map[string]int{}
-	for seed, end := seeds(10); seed < end; seed++ {
+	// With -short it still takes 30 seeds for the tally to show enough.
+	for seed, end := seeds(sized[uint64](10, 5)); seed < end; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			store := memstore.New()
 			r := tenantRun{t: t, d: newDice(seed, 0), issued: map[string]string{}, tally: tally}
@@ -273,7 +285,8 @@ func TestAcceptedRulesNeverRepeat(t *testing.T) {
 		})
 	}
 	t.Log(tally)
-	if tally["refused"] < tally["accepted"]/4 || tally["codes"] < 10*tally["accepted"] || 20*tally["undecided"] > tally["refused"] {
+	if tally["refused"] < tally["accepted"]/4 || tally["codes"] < 10*tally["accepted"] ||
+		20*tally["undecided"] > tally["refused"] {
 		t.Errorf("the run shows too little: %v", tally)
 	}
 }

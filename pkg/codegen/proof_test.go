@@ -41,7 +41,8 @@ func notation(t testing.TB, code, words string) codegen.Rule {
 		}[word[0]]+more+"}")
 	}
 	rule := ruletest.Rule(code, codegen.Strict)
-	if err := strictjson.Decode([]byte(`{"segments":[`+strings.Join(segments, ",")+"]"+members+"}"), &rule); err != nil {
+	text := `{"segments":[` + strings.Join(segments, ",") + "]" + members + "}"
+	if err := strictjson.Decode([]byte(text), &rule); err != nil {
 		t.Fatal(words, err)
 	}
 	return rule
@@ -54,7 +55,8 @@ func TestRulesThatWouldRepeatAreRefused(t *testing.T) {
 		`D:yyyy S:4:MONTH`: `set segments[0].format to "yyyyMM"`,
 		`D:MMdd S:4:DAY`:   `set segments[0].format to "yyyyMMdd"`,
 		`'A S:4:DAY`:       `add the segment {"type":"DATE","format":"yyyyMMdd"} before the sequence`,
-		`D:yyyy S:4:FISCAL_YEAR +"fiscalYearStart":7`:  `replace segments[0] with {"type":"FISCAL_YEAR","format":"ss-ee"}`,
+		`D:yyyy S:4:FISCAL_YEAR +"fiscalYearStart":7`: `replace segments[0] with ` +
+			`{"type":"FISCAL_YEAR","format":"ss-ee"}`,
 		`S:4+"paddingChar":"1"`:                        "leave out segments[0].paddingChar",
 		`D:yyMd S:4:DAY`:                               `set segments[0].format to "yyMMdd"`,
 		`D:yyyyMMdd S:2:HOUR`:                          `"yyyyMMddHH"`,
@@ -94,7 +96,8 @@ func TestSoundRulesAreAccepted(t *testing.T) {
 	for _, words := range []string{
 		`D:yyyyMMdd S:4:YEAR`, `D:yyMMdd S:0:DAY`, `D:yyyy-M-d S:4:DAY`, `D:yyD S:4:DAY`, `D:yyyyMd S:4:YEAR`,
 		`D:YYww S:3:WEEK`, `D:yyyyMMdd S:3:WEEK`, `D:YYYY 'W D:ww S:3:WEEK`, `D:yyMMM S:2:QUARTER`, `S:0:DAY D:ddMMyy`,
-		`D:yyyyMMddHHmmssSSS S:3:HOUR`, `F:ss-ee S:6:FISCAL_YEAR +"fiscalYearStart":4`, `F:ee S:6:FISCAL_YEAR +"fiscalYearStart":4`,
+		`D:yyyyMMddHHmmssSSS S:3:HOUR`, `F:ss-ee S:6:FISCAL_YEAR +"fiscalYearStart":4`,
+		`F:ee S:6:FISCAL_YEAR +"fiscalYearStart":4`,
 		`D:yyQ S:3:FISCAL_YEAR +"fiscalYearStart":7`, `D:yyyy S:3:FISCAL_YEAR`, `S:4+"paddingChar":"X"`,
 		`S:4+"paddingChar":"1","startAt":1000`, `S:32+"alphabet":"01"`, `S:3+"letters":8`,
 		`B:shop` + own + ` S:4`, `B:shop` + own + `,"pattern":"[A-Z]+" S:0`, `B:shop` + own + `,"length":3 S:0`,
@@ -222,7 +225,8 @@ func TestARefusedBatchLeavesItsRuleUnused(t *testing.T) {
 func TestAValueThatCouldBeSplitInTwoWaysIsRefused(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
 	p.Create(notation(t, "P", `B:a`+own+` B:b`+own+` S:3 +"separator":"-"`))
-	p.Refuses(codegen.Request{RuleCode: "P", BizParams: codegen.Params{"a": "x-y", "b": "z"}}, codegen.ErrBadRequest, "bizParams.a must not hold")
+	params := codegen.Params{"a": "x-y", "b": "z"}
+	p.Refuses(codegen.Request{RuleCode: "P", BizParams: params}, codegen.ErrBadRequest, "bizParams.a must not hold")
 	p.Gives(codegen.Request{RuleCode: "P", BizParams: codegen.Params{"a": "x_y", "b": "z"}}, "x_y-z-001")
 }
 

@@ -90,7 +90,7 @@ func (r *recoverer) run(ctx context.Context) error {
 	} else if err := r.checkRepeat(ctx, recorded); err != nil {
 		return err
 	}
-	// This also finishes a recovery that died after its last step above.
+	// This runs on a repeat too, as an earlier recovery may have died before it got here.
 	r.report.Rules, err = r.restamp(ctx, r.Generator, recorded.stamp)
 	r.report.Recovered = r.report.Recovered || r.report.Rules > 0
 	return err

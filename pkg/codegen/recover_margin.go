@@ -58,7 +58,8 @@ func (r *recoverer) skipMargin(ctx context.Context, counter driver.KeyedCounter,
 		return driver.ErrConditionFailed
 	}
 	rule, _, _ := keyspace.SplitCounter(counter.Key)
-	return r.allocator.Counter(counter.Key).Account(ctx, rule, allocator.Entry{Kind: allocator.Skipped}, note, maxNumber)
+	entry := allocator.Entry{Kind: allocator.Skipped}
+	return r.allocator.Counter(counter.Key).Account(ctx, rule, entry, note, maxNumber)
 }
 
 func (r *recoverer) noteActivity(scanned driver.Scanned) {

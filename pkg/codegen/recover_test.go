@@ -58,7 +58,8 @@ func wantRefusal(t *testing.T, p *ruletest.Process, mention string) {
 	tenant, err := p.ForTenant("new")
 	p.Must(err)
 	_, err = tenant.CreateRule(t.Context(), ruletest.Daily("P", codegen.Strict))
-	for _, err := range []error{err, p.CheckStore(t.Context()), p.Advance(t.Context(), codegen.Advance{RuleCode: "P", Next: 999, Reason: "r"})} {
+	advance := codegen.Advance{RuleCode: "P", Next: 999, Reason: "r"}
+	for _, err := range []error{err, p.CheckStore(t.Context()), p.Advance(t.Context(), advance)} {
 		ruletest.WantError(t, err, codegen.ErrUnavailable, mention)
 	}
 }
@@ -140,7 +141,10 @@ func TestAMarginCoversCountersThatTheBackupNeverSaw(t *testing.T) {
 	p.Gives(codegen.Request{RuleCode: "P", BizDate: "2026-07-14"}, "P202607140101")
 	p.Create(ruletest.Daily("LATER", codegen.Leased))
 	p.Next("LATER", "LATER202607150101")
-	imported := codegen.Import{Rule: ruletest.Daily("JAVA", codegen.Strict), Counters: []codegen.ImportedCounter{{ResetKey: "20260715", Last: 600}}}
+	imported := codegen.Import{
+		Rule:     ruletest.Daily("JAVA", codegen.Strict),
+		Counters: []codegen.ImportedCounter{{ResetKey: "20260715", Last: 600}},
+	}
 	imported.Rule.ID = 9
 	for range 2 {
 		_, err = p.Import(t.Context(), imported)
@@ -150,7 +154,9 @@ func TestAMarginCoversCountersThatTheBackupNeverSaw(t *testing.T) {
 	p.Pass(48 * time.Hour)
 	p.Next("P", "P202607170001")
 
-	for resetKey, want := range map[string]string{"20260715": "{1 102 2 0 0 100 0}", "20260714": "{1 101 1 0 0 100 0}"} {
+	for resetKey, want := range map[string]string{
+		"20260715": "{1 102 2 0 0 100 0}", "20260714": "{1 101 1 0 0 100 0}",
+	} {
 		if audit, err := p.Audit(t.Context(), "P", resetKey, ""); err != nil || fmt.Sprint(audit.Tally) != want {
 			t.Errorf("%s: got %+v, %v", resetKey, audit, err)
 		}
@@ -182,7 +188,8 @@ func TestAWarmProcessNoticesATableRestoredUnderItsName(t *testing.T) {
 		var asked atomic.Int64
 		p.Intercept(func(call faultstore.Call) error {
 			if call.Method == "Identity" {
-				if time.Sleep(30 * time.Millisecond); asked.Add(1) == 1 {
+				time.Sleep(30 * time.Millisecond)
+				if asked.Add(1) == 1 {
 					return driver.ErrTransient
 				}
 			}

@@ -72,7 +72,8 @@ func TestAThawedProcessChecksItsRuleFirst(t *testing.T) {
 func TestLeasedNumbersServeWhileTheStoreIsDown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var down atomic.Bool
-		silent := faultstore.Store{Inner: memstore.New(), Intercept: func(ctx context.Context, call faultstore.Call) error {
+		silent := faultstore.Store{Inner: memstore.New()}
+		silent.Intercept = func(ctx context.Context, call faultstore.Call) error {
 			if !down.Load() {
 				return call.Apply()
 			}
@@ -80,7 +81,7 @@ func TestLeasedNumbersServeWhileTheStoreIsDown(t *testing.T) {
 			defer cancel()
 			<-ctx.Done()
 			return driver.ErrTransient
-		}}
+		}
 		g, err := codegen.New(silent, codegen.Options{TimeZone: "UTC", Logger: slog.New(slog.DiscardHandler)})
 		if err == nil {
 			_, err = g.CreateRule(t.Context(), leasedHundreds())
@@ -96,9 +97,11 @@ func TestLeasedNumbersServeWhileTheStoreIsDown(t *testing.T) {
 			down.Store(true)
 			time.Sleep(3 * time.Second) // the block is five minutes old in the end
 		}
-		for _, request := range []codegen.Request{requestP, {RuleCode: "P", IdempotencyKey: "k"}, {RuleCode: "UNCACHED"}} {
+		requests := []codegen.Request{requestP, {RuleCode: "P", IdempotencyKey: "k"}, {RuleCode: "UNCACHED"}}
+		for _, request := range requests {
 			began := time.Now()
-			if _, err := g.Generate(t.Context(), request); !errors.Is(err, codegen.ErrUnavailable) || time.Since(began) > 12*time.Second {
+			_, err := g.Generate(t.Context(), request)
+			if !errors.Is(err, codegen.ErrUnavailable) || time.Since(began) > 12*time.Second {
 				t.Fatalf("%+v: %v after %v", request, err, time.Since(began))
 			}
 		}
@@ -121,7 +124,8 @@ func TestAFailedCheckDoesNotLetAnOldRuleTakeNumbers(t *testing.T) {
 		warm.Pass(time.Hour)
 		deadConnections := 2
 		warm.Intercept(func(call faultstore.Call) error {
-			if deadConnections--; deadConnections >= 0 {
+			deadConnections--
+			if deadConnections >= 0 {
 				time.Sleep(time.Second)
 				return driver.ErrTransient
 			}

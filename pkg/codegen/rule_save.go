@@ -68,8 +68,8 @@ func (r *Rule) format() string {
 		segments, r.Separator, r.LetterCase, r.TotalLength, r.FiscalYearStart, r.AllowRepeats)
 }
 
-// loggedSave is a save in a catalog. A tenant can have very many, so at first only
-// the fields are decoded that it takes to find one, or to leave it out of a proof.
+// loggedSave is a save in a catalog. A tenant can have very many, so at first
+// we decode only the fields needed to find one, or to leave it out of a proof.
 type loggedSave struct {
 	saveHeader
 	Rule struct {

@@ -28,10 +28,11 @@ func TestFormats(t *testing.T) {
 		`"separator":"x","letterCase":1`: "PX20260715X0001",
 		`"letterCase":2`:                 "p202607150001",
 		`"timeZone":"America/New_York"`:  "P202607140001",
-		`"segments":[{"type":"SEQUENCE"},{"type":"PREFIX","value":"号"}],"totalLength":2`:                     "1号",
-		`"segments":[{"type":"SEQUENCE","paddingLen":6,"paddingChar":"xy"}],"letterCase":1`:                  "XYXYX1",
-		`"segments":[{"type":"SEQUENCE","paddingLen":3,"paddingChar":"〇"}],"totalLength":3`:                  "〇〇1",
-		`"segments":[{"type":"DATE","format":"ddMMMyy"},{"type":"sequence","resetBy":"day"}],"letterCase":1`: "15JUL261",
+		`"segments":[{"type":"SEQUENCE"},{"type":"PREFIX","value":"号"}],"totalLength":2`:    "1号",
+		`"segments":[{"type":"SEQUENCE","paddingLen":6,"paddingChar":"xy"}],"letterCase":1`: "XYXYX1",
+		`"segments":[{"type":"SEQUENCE","paddingLen":3,"paddingChar":"〇"}],"totalLength":3`: "〇〇1",
+		`"segments":[{"type":"DATE","format":"ddMMMyy"},` +
+			`{"type":"sequence","resetBy":"day"}],"letterCase":1`: "15JUL261",
 	} {
 		p := ruletest.Start(t, memstore.New())
 		p.Create(ruleWith(t, members))
@@ -65,7 +66,8 @@ func TestBadRulesAreNamed(t *testing.T) {
 		`"segments":[{"type":"SEQUENCE","maxValue":"1000000000000000000"}]`: "segments[0].maxValue",
 		`"segments":[{"type":"DATE","format":"YYYYMMdd"},` + sequence + `]`: "use yyyyMMdd",
 		`"segments":[{"type":"DATE","format":"yyyyMMDD"},` + sequence + `]`: "use yyyyMMdd",
-		`"segments":[` + sequence + `,{"type":"DATE","format":"yyyymmdd"}]`: `segments[1].format "yyyymmdd": m is the minute, not the month; use yyyyMMdd`,
+		`"segments":[` + sequence + `,{"type":"DATE","format":"yyyymmdd"}]`: `segments[1].format "yyyymmdd": ` +
+			`m is the minute, not the month; use yyyyMMdd`,
 	} {
 		_, err := p.CreateRule(t.Context(), ruleWith(t, members))
 		ruletest.WantError(t, err, codegen.ErrBadRequest, mention)
@@ -93,7 +95,8 @@ func FuzzRule(f *testing.F) {
 		{"type":"SEQUENCE","resetBy":"DAY","startAt":"7","paddingLen":4,"paddingChar":"xy","maxValue":9999}]}`)
 	f.Add(`{"ruleName":"n","ruleCode":"c","remark":null,"segments":[{"type":"SEQUENCE"}]}`)
 	f.Add(`{"ruleName":"n","ruleCode":"c","fiscalYearStart":4,"segments":[{"type":"FISCAL_YEAR","format":"ss-ee"},
-		{"type":"SEQUENCE","resetBy":"FISCAL_YEAR","paddingLen":3,"letters":1,"alphabet":"0123ab"},{"type":"RANDOM","length":2},
+		{"type":"SEQUENCE","resetBy":"FISCAL_YEAR","paddingLen":3,"letters":1,"alphabet":"0123ab"},
+		{"type":"RANDOM","length":2},
 		{"type":"CHECK","algorithm":"MOD97_10","over":[1,2]},{"type":"SUFFIX","value":"z"}]}`)
 	f.Add(`{"ruleName":"n","ruleCode":"c","letterCase":2,"segments":[
 		{"type":"BIZ_FIELD","field":"f","pattern":"(?i)^[a-k]{1,3}|x+$","ownCounter":true},{"type":"SEQUENCE"}]}`)
@@ -132,7 +135,9 @@ func FuzzRule(f *testing.F) {
 func TestABlankFieldInAnUpdateKeepsItsValue(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
 	rule := p.Create(ruleWith(t, `"warnAt":50,"leaseSize":7,"timeZone":"UTC"`))
-	p.Edit(rule, func(r *codegen.Rule) { r.RuleCode, r.SeqStrategy, r.TimeZone, r.WarnAt, r.LeaseSize = "", "", "", 0, 0 })
+	p.Edit(rule, func(r *codegen.Rule) {
+		r.RuleCode, r.SeqStrategy, r.TimeZone, r.WarnAt, r.LeaseSize = "", "", "", 0, 0
+	})
 	if got, err := p.Rule(t.Context(), rule.ID); err != nil || !reflect.DeepEqual(got, rule) {
 		t.Fatalf("got %+v, %v; want %+v", got, err, rule)
 	}

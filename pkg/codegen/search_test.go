@@ -17,7 +17,8 @@ import (
 func failAfter(method string, calls int) func(faultstore.Call) error {
 	return func(call faultstore.Call) error {
 		if call.Method == method {
-			if calls--; calls < 0 {
+			calls--
+			if calls < 0 {
 				return errors.New("cut off")
 			}
 		}
@@ -25,7 +26,7 @@ func failAfter(method string, calls int) func(faultstore.Call) error {
 	}
 }
 
-func TestASearchForAnOldClaimResumes(t *testing.T) {
+func TestASearchForAnOldRequestResumes(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
 	p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Sequence(5, codegen.Global)))
 	request := codegen.Request{RuleCode: "P", IdempotencyKey: "k"}
@@ -68,7 +69,8 @@ func TestAReplayTakesNoSecondNumberWhenItsPageIsMissing(t *testing.T) {
 	p := ruletest.Start(t, store)
 	p.Create(ruletest.Rule("P", codegen.Strict, ruletest.Sequence(3, codegen.Global)))
 	p.Intercept(func(call faultstore.Call) error {
-		if strings.HasPrefix(call.Key.Partition, keyspace.Ledgers) && strings.HasSuffix(call.Key.Sort, "0016") && call.Writes() {
+		firstPage := strings.HasPrefix(call.Key.Partition, keyspace.Ledgers) && strings.HasSuffix(call.Key.Sort, "0016")
+		if firstPage && call.Writes() {
 			return nil
 		}
 		return call.Apply()

@@ -23,7 +23,7 @@ type weakStore struct {
 
 func (s weakStore) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
 	switch state, _ := s.Counter(ctx, key); s.missing {
-	case "the fence":
+	case "the floor condition":
 		addition.MaxFloor = math.MaxInt64
 	case "the test for the entry":
 		if slices.ContainsFunc(state.Recent, func(entry []byte) bool { return bytes.Equal(entry, addition.Entry) }) {
@@ -35,7 +35,8 @@ func (s weakStore) Add(ctx context.Context, key driver.Key, addition driver.Addi
 }
 
 func (s weakStore) Trim(ctx context.Context, key driver.Key, trimming driver.Trimming) error {
-	if state, _ := s.Counter(ctx, key); s.missing == "the condition of a trim" && len(state.Recent) >= trimming.Entries {
+	state, _ := s.Counter(ctx, key)
+	if s.missing == "the condition of a trim" && len(state.Recent) >= trimming.Entries {
 		trimming.OldFloor = state.Floor
 	}
 	return s.Store.Trim(ctx, key, trimming)
@@ -43,7 +44,8 @@ func (s weakStore) Trim(ctx context.Context, key driver.Key, trimming driver.Tri
 
 func (s weakStore) Put(ctx context.Context, record driver.Record) error {
 	err := s.Store.Put(ctx, record)
-	if s.missing == "the condition of a claim" && record.Key.Partition[:2] == keyspace.Requests && errors.Is(err, driver.ErrConditionFailed) {
+	isRequest := record.Key.Partition[:2] == keyspace.Requests
+	if s.missing == "the condition of a request record" && isRequest && errors.Is(err, driver.ErrConditionFailed) {
 		old, _ := s.Get(ctx, record.Key)
 		return errors.Join(s.Delete(ctx, record.Key, old), s.Store.Put(ctx, record))
 	}
@@ -52,7 +54,9 @@ func (s weakStore) Put(ctx context.Context, record driver.Record) error {
 
 func TestSimulationNoticesAMissingGuard(t *testing.T) {
 	t.Parallel()
-	for _, guard := range []string{"the fence", "the test for the entry", "the condition of a trim", "the condition of a claim"} {
+	for _, guard := range []string{
+		"the floor condition", "the test for the entry", "the condition of a trim", "the condition of a request record",
+	} {
 		var broken error
 		for seed := uint64(1); seed <= 300 && broken == nil; seed++ {
 			synctest.Test(t, func(*testing.T) { broken = simulate(seed, weakStore{memstore.New(), guard}, false) })

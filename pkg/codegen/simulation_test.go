@@ -26,13 +26,17 @@ var (
 	schedules = flag.Uint64("schedules", 3000, "how many schedules to simulate")
 )
 
-// seeds returns one part in so many of the schedules, and fewer with -short, which
-// is for the race detector.
-func seeds(part uint64) (first, end uint64) {
+// sized returns how much work a test does: less with -short.
+func sized[T any](full, short T) T {
 	if testing.Short() {
-		part *= 5
+		return short
 	}
-	return *firstSeed, *firstSeed + max(*schedules/part, 1)
+	return full
+}
+
+// seeds returns one part in so many of the schedules, and a twentieth of that with -short.
+func seeds(part uint64) (first, end uint64) {
+	return *firstSeed, *firstSeed + max(*schedules/sized(part, 20*part), 1)
 }
 
 // dice is a seeded source that goroutines can share.
@@ -70,7 +74,7 @@ type world struct {
 	joint bool
 	// Shares of store calls, in percent.
 	lose, delay, throttle, crash int
-	keep, foldFrom               int
+	keep, compactFrom            int
 
 	started   atomic.Uint64
 	processes []atomic.Pointer[process]
@@ -91,12 +95,13 @@ func (w *world) start(faulty bool) *process {
 		link := faultstore.Store{Inner: w.store, Intercept: func(_ context.Context, call faultstore.Call) error {
 			return w.carry(p, d, call)
 		}}
-		if store = link; w.joint {
+		store = link
+		if w.joint {
 			store = link.Joint()
 		}
 	}
 	p.Generator, _ = codegen.New(store, codegen.Options{TimeZone: "UTC", Logger: slog.New(slog.DiscardHandler)})
-	p.Shrink(w.keep, w.foldFrom, d)
+	p.Shrink(w.keep, w.compactFrom, d)
 	return p
 }
 
@@ -171,14 +176,17 @@ func simulate(seed uint64, store codegen.Store, joint bool) error {
 		seed: seed, store: store, joint: joint, processes: make([]atomic.Pointer[process], 1+d.below(4)),
 		lose: d.below(30), delay: d.below(25), throttle: d.below(15), crash: d.below(4), keep: 1 + d.below(3),
 	}
-	w.foldFrom = w.keep + 1 + d.below(4)
+	w.compactFrom = w.keep + 1 + d.below(4)
 	time.Sleep(12 * time.Hour) // simulated time starts at midnight
 
-	plan := plan{strategy: ruletest.Strategies[d.below(3)/2], last: 9999, unkeyed: 40 * d.below(2), switches: d.percent(15)}
+	plan := plan{
+		strategy: ruletest.Strategies[d.below(3)/2], last: 9999, unkeyed: 40 * d.below(2), switches: d.percent(15),
+	}
 	if d.percent(35) {
 		plan.last = codegen.Int(5 + d.below(40))
 	}
-	rule, err := w.start(false).CreateRule(context.Background(), ruletest.Rule("N", plan.strategy, ruletest.Ranged(4, 1, plan.last)))
+	draft := ruletest.Rule("N", plan.strategy, ruletest.Ranged(4, 1, plan.last))
+	rule, err := w.start(false).CreateRule(context.Background(), draft)
 	if err != nil {
 		return err
 	}
@@ -259,12 +267,14 @@ func (p plan) check(observer *process, outcomes []outcome) error {
 		case errors.Is(o.err, codegen.ErrExhausted) && taken+codegen.Int(o.count) > p.last:
 		case o.err != nil:
 			return fmt.Errorf("%+v failed: %w", o.request, o.err)
-		case len(o.batch.Codes) != o.count || strict && int(o.batch.Sequences[o.count-1]-o.batch.Sequences[0]) != o.count-1:
+		case len(o.batch.Codes) != o.count,
+			strict && int(o.batch.Sequences[o.count-1]-o.batch.Sequences[0]) != o.count-1:
 			return fmt.Errorf("a batch of %d is %v", o.count, o.batch.Codes)
 		case owner == "":
 			owner = fmt.Sprint("call ", i)
 		default:
-			if again, err := observer.GenerateBatch(ctx, o.request, o.count); err != nil || !slices.Equal(again.Codes, o.batch.Codes) {
+			again, err := observer.GenerateBatch(ctx, o.request, o.count)
+			if err != nil || !slices.Equal(again.Codes, o.batch.Codes) {
 				return errors.Join(fmt.Errorf("key %s gave %v, then %v", owner, o.batch.Codes, again.Codes), err)
 			}
 		}
@@ -278,11 +288,13 @@ func (p plan) check(observer *process, outcomes []outcome) error {
 			owners[number] = owner
 		}
 	}
-	if audit, err := observer.Audit(ctx, "N", "GLOBAL", ""); err != nil || audit.Issued+audit.Leased != audit.Last || audit.Last <= taken {
+	audit, err := observer.Audit(ctx, "N", "GLOBAL", "")
+	if err != nil || audit.Issued+audit.Leased != audit.Last || audit.Last <= taken {
 		return errors.Join(fmt.Errorf("the audit of %d numbers shows %+v", taken+1, audit), err)
 	}
 	if missing := int(taken) - len(owners); strict && missing > abandoned {
-		return fmt.Errorf("%d of %d numbers reached no caller, and callers without a key gave up on only %d", missing, taken, abandoned)
+		return fmt.Errorf("%d of %d numbers reached no caller, and callers without a key gave up on only %d",
+			missing, taken, abandoned)
 	}
 	return nil
 }

@@ -77,7 +77,8 @@ func SplitCounter(key driver.Key) (rule Rule, resetKey, counterID string) {
 
 // Void is the key that marks a number as voided.
 func (r Rule) Void(resetKey, counterID string, number int64) driver.Key {
-	return driver.Key{Partition: Voids + r.String() + "#" + resetKey, Sort: counterID + voidSeparator + sortable(number)}
+	sort := counterID + voidSeparator + sortable(number)
+	return driver.Key{Partition: Voids + r.String() + "#" + resetKey, Sort: sort}
 }
 
 // SplitVoid returns the counter's id and the digits of the number in a [Rule.Void] key.

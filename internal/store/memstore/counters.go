@@ -80,7 +80,9 @@ func (s *Store) Add(ctx context.Context, key driver.Key, addition driver.Additio
 }
 
 // PutAndAdd implements [driver.JointStore].
-func (s *Store) PutAndAdd(ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition) (driver.Counter, error) {
+func (s *Store) PutAndAdd(
+	ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition,
+) (driver.Counter, error) {
 	addition.Entry = bytes.Clone(addition.Entry)
 	return s.update(ctx, key, storerules.CheckRecord(record.Key, record.Value), func(counter *driver.Counter) error {
 		if err := storerules.Add(counter, addition); err != nil {
@@ -111,7 +113,9 @@ func (s *Store) PutAndTrim(ctx context.Context, record driver.Record, key driver
 }
 
 // update keeps what change does to the counter only if it succeeds.
-func (s *Store) update(ctx context.Context, key driver.Key, invalid error, change func(*driver.Counter) error) (driver.Counter, error) {
+func (s *Store) update(
+	ctx context.Context, key driver.Key, invalid error, change func(*driver.Counter) error,
+) (driver.Counter, error) {
 	if err := admit(ctx, cmp.Or(invalid, storerules.CheckKey(key))); err != nil {
 		return driver.Counter{}, err
 	}

@@ -105,7 +105,8 @@ func (s *Store) Query(ctx context.Context, query driver.Query) ([]driver.Record,
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	page := storerules.Page{Limit: query.Limit}
-	for _, record := range selected(s.partitions[query.Partition], query, func(record driver.Record) string { return record.Key.Sort }) {
+	sortKey := func(record driver.Record) string { return record.Key.Sort }
+	for _, record := range selected(s.partitions[query.Partition], query, sortKey) {
 		if page.Full() {
 			return page.Records, true, nil
 		}
@@ -117,7 +118,9 @@ func (s *Store) Query(ctx context.Context, query driver.Query) ([]driver.Record,
 
 // selected yields the part of a sorted partition that a query asks for, in its order.
 func selected[T any](items []T, query driver.Query, sortKey func(T) string) iter.Seq2[int, T] {
-	at, found := slices.BinarySearchFunc(items, query.After, func(item T, after string) int { return strings.Compare(sortKey(item), after) })
+	at, found := slices.BinarySearchFunc(items, query.After, func(item T, after string) int {
+		return strings.Compare(sortKey(item), after)
+	})
 	switch {
 	case query.Descending && query.After == "":
 		return slices.Backward(items)

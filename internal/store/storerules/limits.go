@@ -80,7 +80,8 @@ func CheckFormat(version int64) error {
 		return fmt.Errorf("the data has format version %d, and this release reads up to %d: upgrade codegen",
 			version, driver.FormatVersion)
 	} else if version < driver.FormatVersion {
-		return fmt.Errorf("the data has format version %d, which no release has used and this one would misread: start with a new store", version)
+		return fmt.Errorf("the data has format version %d, which no release has used and this one would misread: "+
+			"start with a new store", version)
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ type Call struct {
 
 // Writes reports whether the call can change the store.
 func (c Call) Writes() bool {
-	return slices.Contains([]string{"Put", "Delete", "CreateCounter", "RaiseCounter", "Add", "Trim", "PutAndAdd", "PutAndTrim"}, c.Method)
+	writes := []string{"Put", "Delete", "CreateCounter", "RaiseCounter", "Add", "Trim", "PutAndAdd", "PutAndTrim"}
+	return slices.Contains(writes, c.Method)
 }
 
 // Store passes every call to Intercept, whose error the caller gets.
@@ -28,7 +29,9 @@ type Store struct {
 	Intercept func(ctx context.Context, call Call) error
 }
 
-func intercept[T any](ctx context.Context, s Store, method string, key driver.Key, apply func(context.Context) (T, error)) (T, error) {
+func (s Store) intercept[T any](
+	ctx context.Context, method string, key driver.Key, apply func(context.Context) (T, error),
+) (T, error) {
 	var result T
 	err := s.Intercept(ctx, Call{method, key, func() (err error) {
 		result, err = apply(context.WithoutCancel(ctx))
@@ -47,7 +50,7 @@ func (s Store) write(ctx context.Context, method string, key driver.Key, apply f
 
 // Get implements [driver.Store].
 func (s Store) Get(ctx context.Context, key driver.Key) ([]byte, error) {
-	return intercept(ctx, s, "Get", key, func(ctx context.Context) ([]byte, error) { return s.Inner.Get(ctx, key) })
+	return s.intercept(ctx, "Get", key, func(ctx context.Context) ([]byte, error) { return s.Inner.Get(ctx, key) })
 }
 
 // Put implements [driver.Store].
@@ -62,44 +65,52 @@ func (s Store) Delete(ctx context.Context, key driver.Key, value []byte) error {
 
 // Query implements [driver.Store].
 func (s Store) Query(ctx context.Context, query driver.Query) ([]driver.Record, bool, error) {
+	return s.query(ctx, "Query", query, s.Inner.Query)
+}
+
+func (s Store) query[T any](
+	ctx context.Context, method string, query driver.Query, ask func(context.Context, driver.Query) ([]T, bool, error),
+) ([]T, bool, error) {
 	var more bool
 	key := driver.Key{Partition: query.Partition, Sort: query.After}
-	records, err := intercept(ctx, s, "Query", key, func(ctx context.Context) (records []driver.Record, err error) {
-		records, more, err = s.Inner.Query(ctx, query)
-		return records, err
+	items, err := s.intercept(ctx, method, key, func(ctx context.Context) (items []T, err error) {
+		items, more, err = ask(ctx, query)
+		return items, err
 	})
-	return records, err == nil && more, err
+	return items, err == nil && more, err
 }
 
 // Counter implements [driver.Store].
 func (s Store) Counter(ctx context.Context, key driver.Key) (driver.Counter, error) {
-	return intercept(ctx, s, "Counter", key, func(ctx context.Context) (driver.Counter, error) { return s.Inner.Counter(ctx, key) })
+	return s.intercept(ctx, "Counter", key, func(ctx context.Context) (driver.Counter, error) {
+		return s.Inner.Counter(ctx, key)
+	})
 }
 
 // Counters implements [driver.Store].
 func (s Store) Counters(ctx context.Context, query driver.Query) ([]driver.KeyedCounter, bool, error) {
-	var more bool
-	key := driver.Key{Partition: query.Partition, Sort: query.After}
-	counters, err := intercept(ctx, s, "Counters", key, func(ctx context.Context) (counters []driver.KeyedCounter, err error) {
-		counters, more, err = s.Inner.Counters(ctx, query)
-		return counters, err
-	})
-	return counters, err == nil && more, err
+	return s.query(ctx, "Counters", query, s.Inner.Counters)
 }
 
 // CreateCounter implements [driver.Store].
 func (s Store) CreateCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
-	return s.write(ctx, "CreateCounter", key, func(ctx context.Context) error { return s.Inner.CreateCounter(ctx, key, counter) })
+	return s.write(ctx, "CreateCounter", key, func(ctx context.Context) error {
+		return s.Inner.CreateCounter(ctx, key, counter)
+	})
 }
 
 // RaiseCounter implements [driver.Store].
 func (s Store) RaiseCounter(ctx context.Context, key driver.Key, counter driver.Counter) error {
-	return s.write(ctx, "RaiseCounter", key, func(ctx context.Context) error { return s.Inner.RaiseCounter(ctx, key, counter) })
+	return s.write(ctx, "RaiseCounter", key, func(ctx context.Context) error {
+		return s.Inner.RaiseCounter(ctx, key, counter)
+	})
 }
 
 // Add implements [driver.Store].
 func (s Store) Add(ctx context.Context, key driver.Key, addition driver.Addition) (driver.Counter, error) {
-	return intercept(ctx, s, "Add", key, func(ctx context.Context) (driver.Counter, error) { return s.Inner.Add(ctx, key, addition) })
+	return s.intercept(ctx, "Add", key, func(ctx context.Context) (driver.Counter, error) {
+		return s.Inner.Add(ctx, key, addition)
+	})
 }
 
 // Trim implements [driver.Store].
@@ -109,10 +120,12 @@ func (s Store) Trim(ctx context.Context, key driver.Key, trimming driver.Trimmin
 
 // Scan implements [driver.Store].
 func (s Store) Scan(ctx context.Context, after driver.Key) (driver.Scanned, error) {
-	return intercept(ctx, s, "Scan", after, func(ctx context.Context) (driver.Scanned, error) { return s.Inner.Scan(ctx, after) })
+	return s.intercept(ctx, "Scan", after, func(ctx context.Context) (driver.Scanned, error) {
+		return s.Inner.Scan(ctx, after)
+	})
 }
 
 // Identity implements [driver.Store].
 func (s Store) Identity(ctx context.Context) (string, error) {
-	return intercept(ctx, s, "Identity", driver.Key{}, s.Inner.Identity)
+	return s.intercept(ctx, "Identity", driver.Key{}, s.Inner.Identity)
 }

@@ -19,12 +19,18 @@ type jointStore struct {
 	inner driver.JointStore
 }
 
-func (s jointStore) PutAndAdd(ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition) (driver.Counter, error) {
-	return intercept(ctx, s.Store, "PutAndAdd", key, func(ctx context.Context) (driver.Counter, error) {
+func (s jointStore) PutAndAdd(
+	ctx context.Context, record driver.Record, key driver.Key, addition driver.Addition,
+) (driver.Counter, error) {
+	return s.intercept(ctx, "PutAndAdd", key, func(ctx context.Context) (driver.Counter, error) {
 		return s.inner.PutAndAdd(ctx, record, key, addition)
 	})
 }
 
-func (s jointStore) PutAndTrim(ctx context.Context, record driver.Record, key driver.Key, trimming driver.Trimming) error {
-	return s.write(ctx, "PutAndTrim", key, func(ctx context.Context) error { return s.inner.PutAndTrim(ctx, record, key, trimming) })
+func (s jointStore) PutAndTrim(
+	ctx context.Context, record driver.Record, key driver.Key, trimming driver.Trimming,
+) error {
+	return s.write(ctx, "PutAndTrim", key, func(ctx context.Context) error {
+		return s.inner.PutAndTrim(ctx, record, key, trimming)
+	})
 }

@@ -36,7 +36,7 @@ var dateTests = []generatorTest{
 		punctual.Next("POS", "POS202607150002")
 	}},
 
-	{"a dated request counts in the period of its date", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
+	{"a dated request counts in its own period", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		p.Create(ruletest.Rule(code, strategy, text(code), date("yyyy"), sequence(4, codegen.Year)))
 		p.Batch(plain(code), 41)
@@ -44,7 +44,8 @@ var dateTests = []generatorTest{
 		p.Gives(dated(code, "2026-12-31"), code+"20260042")
 		p.Next(code, code+"20270001")
 		p.Gives(dated(code, "2026-12-31T16:00:00Z"), code+"20270002")
-		for _, bad := range []string{"2026-02-30", "31/12/2026", "2026-12-31T10:00:00", "1999-12-31", "2099-12-31T16:00:00Z"} {
+		badDates := []string{"2026-02-30", "31/12/2026", "2026-12-31T10:00:00", "1999-12-31", "2099-12-31T16:00:00Z"}
+		for _, bad := range badDates {
 			p.Refuses(dated(code, bad), codegen.ErrBadRequest, "bizDate")
 		}
 		p.Next(code, code+"20270003")
@@ -53,7 +54,8 @@ var dateTests = []generatorTest{
 	{"an ISO week runs on over the new year", func(f fixture) {
 		p := f.start()
 		p.Create(ruletest.Rule("W", codegen.Strict, date("YYYYww"), sequence(3, codegen.Week)))
-		for _, row := range [][2]string{{"2026-12-31", "202653001"}, {"2027-01-01", "202653002"}, {"2027-01-04", "202701001"}} {
+		rows := [][2]string{{"2026-12-31", "202653001"}, {"2027-01-01", "202653002"}, {"2027-01-04", "202701001"}}
+		for _, row := range rows {
 			p.SetClock(row[0] + "T12:00:00+08:00")
 			p.Next("W", row[1])
 		}
@@ -63,7 +65,8 @@ var dateTests = []generatorTest{
 		p := f.start()
 		for period, want := range map[codegen.Period]string{
 			codegen.Global: "GLOBAL", codegen.Year: "2026", codegen.Month: "202607", codegen.Day: "20260715",
-			codegen.FiscalPeriod: "FY2026", codegen.Quarter: "2026Q3", codegen.Week: "2026W29", codegen.Hour: "2026071510",
+			codegen.FiscalPeriod: "FY2026", codegen.Quarter: "2026Q3",
+			codegen.Week: "2026W29", codegen.Hour: "2026071510",
 		} {
 			code := string(period)
 			p.Create(ruletest.Rule(code, codegen.Strict, text(code), date("yyyyMMddHH"), sequence(2, period)))

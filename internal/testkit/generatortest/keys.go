@@ -32,7 +32,8 @@ var keyTests = []generatorTest{
 		} {
 			change()
 			for _, caller := range []*ruletest.Process{p, f.start()} {
-				if got := caller.Batch(request, 1); got.Codes[0] != first || !got.Replayed || got.ResetKey != "20260715" {
+				got := caller.Batch(request, 1)
+				if got.Codes[0] != first || !got.Replayed || got.ResetKey != "20260715" {
 					f.Fatalf("got %+v; want a replay of %s", got, first)
 				}
 			}
@@ -76,7 +77,9 @@ var keyTests = []generatorTest{
 
 	{"racers with one key get one code", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		f.start().Create(ruletest.Daily(code, strategy))
-		codes := inParallel(f, 16, func(int) (string, error) { return f.start().Generate(f.Context(), keyed(code, "k")) })
+		codes := inParallel(f, 16, func(int) (string, error) {
+			return f.start().Generate(f.Context(), keyed(code, "k"))
+		})
 		if len(slices.Compact(codes)) != 1 {
 			f.Fatalf("got %v", codes)
 		}
@@ -87,13 +90,15 @@ var keyTests = []generatorTest{
 
 	{"racers with one key take one batch", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		f.start().Create(ruletest.Daily(code, strategy))
-		inParallel(f, 4, func(int) (codegen.Batch, error) { return f.start().GenerateBatch(f.Context(), keyed(code, "k"), 3000) })
+		inParallel(f, 4, func(int) (codegen.Batch, error) {
+			return f.start().GenerateBatch(f.Context(), keyed(code, "k"), 3000)
+		})
 		if next := f.start().Batch(plain(code), 1).Sequences[0]; next > 3001+3000/20 {
 			f.Fatalf("the next number is %d", next)
 		}
 	})},
 
-	{"retries of a claim that cannot be stored do not drain a block", func(f fixture) {
+	{"retries of a request whose record cannot be stored do not drain a block", func(f fixture) {
 		p := f.start()
 		rule := ruletest.Daily("P", codegen.Leased)
 		rule.LeaseSize = 10
@@ -150,7 +155,8 @@ var keyTests = []generatorTest{
 // dieAfter lets so many calls through, and loses the reply to the last.
 func dieAfter(calls int) func(faultstore.Call) error {
 	return func(call faultstore.Call) error {
-		if calls--; calls > 0 {
+		calls--
+		if calls > 0 {
 			return call.Apply()
 		}
 		if calls == 0 {

@@ -29,11 +29,12 @@ var limitTests = []generatorTest{
 		p.Gives(keyed(code, "k"), code+"10000")
 	})},
 
-	{"a counter can start at zero and end at 18 nines", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
+	{"a counter can run from zero to 18 nines", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		p.Create(ruletest.Rule(code, strategy, text(code+"A"), ruletest.Ranged(2, 0, 99)))
 		p.Next(code, code+"A00", code+"A01")
-		p.Create(ruletest.Rule(code+"2", strategy, text(code+"B"), codegen.Sequence{StartAt: new(codegen.Int(999_999_999_999_999_999))}))
+		highest := codegen.Sequence{StartAt: new(codegen.Int(999_999_999_999_999_999))}
+		p.Create(ruletest.Rule(code+"2", strategy, text(code+"B"), highest))
 		p.Next(code+"2", code+"B999999999999999999")
 		p.Refuses(plain(code+"2"), codegen.ErrExhausted)
 	})},
@@ -109,7 +110,8 @@ var limitTests = []generatorTest{
 		for step, throttled := 1, true; throttled; step++ {
 			p, calls := f.start(), 0
 			p.Intercept(func(call faultstore.Call) error {
-				if calls++; step <= calls && calls < step+3 {
+				calls++
+				if step <= calls && calls < step+3 {
 					return driver.ErrTransient
 				}
 				return call.Apply()

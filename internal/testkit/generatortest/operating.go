@@ -36,7 +36,8 @@ func (f fixture) ledger(query codegen.LedgerQuery) (entries []codegen.LedgerEntr
 	for p := f.start(); ; {
 		page, err := p.Ledger(f.Context(), query)
 		p.Must(err)
-		if entries, query.Cursor = append(entries, page.List...), page.Cursor; page.Cursor == "" {
+		entries, query.Cursor = append(entries, page.List...), page.Cursor
+		if page.Cursor == "" {
 			return entries
 		}
 	}
@@ -51,11 +52,14 @@ var operatingTests = []generatorTest{
 		}
 		p.Next(code, code+"202615422", code+"202615423")
 		p.Gives(dated(code, "2027-01-01"), code+"202700001")
-		ruletest.WantError(f, p.Advance(f.Context(), advance(code, 15423)), codegen.ErrBadRequest, "only moves forward")
+		err := p.Advance(f.Context(), advance(code, 15423))
+		ruletest.WantError(f, err, codegen.ErrBadRequest, "only moves forward")
 		ruletest.WantError(f, p.Advance(f.Context(), advance(code, 100000)), codegen.ErrBadRequest, "next is 100000")
 
-		if got := f.ledger(codegen.LedgerQuery{RuleCode: code, ResetKey: "2026"})[0]; fmt.Sprintln(got.Kind, got.First, got.Last, got.By, got.Reason) != "skipped 1 15421 clerk moved from paper\n" {
-			f.Errorf("the ledger starts with %+v", got)
+		first := f.ledger(codegen.LedgerQuery{RuleCode: code, ResetKey: "2026"})[0]
+		got := fmt.Sprintln(first.Kind, first.First, first.Last, first.By, first.Reason)
+		if got != "skipped 1 15421 clerk moved from paper\n" {
+			f.Errorf("the ledger starts with %+v", first)
 		}
 		counters, err := p.Counters(f.Context(), code, "")
 		if got := fmt.Sprint(counters); err != nil || got != "[{2027 - 1 1 99999 0} {2026 - 1 15423 99999 15.42}]" {
@@ -113,8 +117,11 @@ var operatingTests = []generatorTest{
 		p.Gives(keyed(code, "k"), code+"202600001")
 		p.Next(code, code+"202700001")
 
-		for day, mention := range map[string]string{"2026-12-30": "only moves forward", "2062-12-31": "over a year", "31.12.2027": "a day such as"} {
-			ruletest.WantError(f, p.TryEdit(rule, func(r *codegen.Rule) { r.ClosedThrough = day }), codegen.ErrBadRequest, mention)
+		for day, mention := range map[string]string{
+			"2026-12-30": "only moves forward", "2062-12-31": "over a year", "31.12.2027": "a day such as",
+		} {
+			err := p.TryEdit(rule, func(r *codegen.Rule) { r.ClosedThrough = day })
+			ruletest.WantError(f, err, codegen.ErrBadRequest, mention)
 		}
 		p.Must(p.DeleteRule(f.Context(), rule.ID))
 		p.Create(yearly(code, strategy))
@@ -139,11 +146,13 @@ var operatingTests = []generatorTest{
 		p.Next("P", "0003")
 		p.Must(p.DeleteRule(f.Context(), rule.ID))
 
-		if voids := f.wantTally("P", "GLOBAL", "1 3 3 0 1 0 0").Counters[0].Voids; fmt.Sprint(voids) != "[{0002 1784080800000 clerk printer jam}]" {
+		voids := f.wantTally("P", "GLOBAL", "1 3 3 0 1 0 0").Counters[0].Voids
+		if fmt.Sprint(voids) != "[{0002 1784080800000 clerk printer jam}]" {
 			f.Errorf("the audit shows the voids %v", voids)
 		}
 		found, err := p.Lookup(f.Context(), "P", "k")
-		if replay := p.Batch(keyed("P", "k"), 1); err != nil || fmt.Sprint(replay.Voided, found.Voided, found.Codes) != "[0002] [0002] [0002]" {
+		replay := p.Batch(keyed("P", "k"), 1)
+		if err != nil || fmt.Sprint(replay.Voided, found.Voided, found.Codes) != "[0002] [0002] [0002]" {
 			f.Errorf("the replay is %+v, and the lookup %+v, %v", replay, found, err)
 		}
 	}},
@@ -182,10 +191,13 @@ var operatingTests = []generatorTest{
 		for turn := range 90 {
 			if turn == 45 {
 				p.Edit(rule, func(r *codegen.Rule) {
-					r.Segments = append(r.Segments, codegen.BizField{Field: "shop", OwnCounter: true, Pattern: "[A-Z].*"}, codegen.Random{Length: 3})
+					r.Segments = append(r.Segments,
+						codegen.BizField{Field: "shop", OwnCounter: true, Pattern: "[A-Z].*"},
+						codegen.Random{Length: 3})
 				})
 			}
-			request := codegen.Request{RuleCode: "P", BizParams: codegen.Params{"shop": []string{"A", "A#", "B"}[turn%3]}}
+			shop := []string{"A", "A#", "B"}[turn%3]
+			request := codegen.Request{RuleCode: "P", BizParams: codegen.Params{"shop": shop}}
 			if turn%4 == 0 {
 				request.IdempotencyKey = fmt.Sprint("k", turn)
 			} else if turn%5 == 0 {
@@ -193,7 +205,9 @@ var operatingTests = []generatorTest{
 			}
 			batch := p.Batch(request, 1+turn%3)
 			for i, code := range batch.Codes {
-				want[batch.CounterID] = append(want[batch.CounterID], fmt.Sprintln(batch.Sequences[i], code, request.IdempotencyKey, 1+turn/45, 1784080800000+60000*turn))
+				version, millis := 1+turn/45, 1784080800000+60000*turn
+				line := fmt.Sprintln(batch.Sequences[i], code, request.IdempotencyKey, version, millis)
+				want[batch.CounterID] = append(want[batch.CounterID], line)
 			}
 			p.Pass(time.Minute)
 		}
@@ -201,7 +215,8 @@ var operatingTests = []generatorTest{
 
 		got, voided := map[string][]string{}, ""
 		for _, e := range f.ledger(codegen.LedgerQuery{RuleCode: "P", ResetKey: "2026", Limit: 7}) {
-			got[e.CounterID] = append(got[e.CounterID], fmt.Sprintln(e.First, e.Code, e.IdempotencyKey, e.Version, e.Time))
+			line := fmt.Sprintln(e.First, e.Code, e.IdempotencyKey, e.Version, e.Time)
+			got[e.CounterID] = append(got[e.CounterID], line)
 			if e.Voided != nil {
 				voided += fmt.Sprint(e.CounterID, e.First, e.Voided.Reason)
 			}
@@ -209,7 +224,11 @@ var operatingTests = []generatorTest{
 		if fmt.Sprint(got) != fmt.Sprint(want) || voided != "A#4spoilt" {
 			f.Fatalf("got %v\nwant %v\nvoided %s", got, want, voided)
 		}
-		if part := f.ledger(codegen.LedgerQuery{RuleCode: "P", ResetKey: "2026", CounterID: "B", From: new(codegen.Int(5)), To: new(codegen.Int(7)), Limit: 2}); len(part) != 3 || part[0].First != 5 {
+		part := f.ledger(codegen.LedgerQuery{
+			RuleCode: "P", ResetKey: "2026", CounterID: "B",
+			From: new(codegen.Int(5)), To: new(codegen.Int(7)), Limit: 2,
+		})
+		if len(part) != 3 || part[0].First != 5 {
 			f.Errorf("numbers 5 to 7 are %+v", part)
 		}
 		if audit := f.wantTally("P", "2026", "1 90 180 0 1 0 0"); len(audit.Counters) != 4 {
@@ -229,17 +248,20 @@ var operatingTests = []generatorTest{
 		for _, page := range []driver.Record{pages[0], pages[2]} {
 			p.Must(f.store.Delete(f.Context(), page.Key, page.Value))
 		}
-		if missing := f.wantTally("P", "2026", "1 70 38 0 0 0 32").Counters[0].Missing; fmt.Sprint(missing) != "[{1 16} {33 48}]" {
+		missing := f.wantTally("P", "2026", "1 70 38 0 0 0 32").Counters[0].Missing
+		if fmt.Sprint(missing) != "[{1 16} {33 48}]" {
 			f.Errorf("the audit misses %v", missing)
 		}
-		if first := f.ledger(codegen.LedgerQuery{RuleCode: "P", ResetKey: "2026"})[0]; first.Kind != codegen.KindUnaccounted || first.Last != 16 {
+		first := f.ledger(codegen.LedgerQuery{RuleCode: "P", ResetKey: "2026"})[0]
+		if first.Kind != codegen.KindUnaccounted || first.Last != 16 {
 			f.Errorf("the ledger starts with %+v", first)
 		}
 	}},
 
 	{"imported numbers count as issued", func(f fixture) {
 		p := f.start()
-		in := codegen.Import{Rule: yearly("P", codegen.Strict), Counters: []codegen.ImportedCounter{{ResetKey: "2026", Last: 41}, {ResetKey: "2025", Last: 0}}}
+		counters := []codegen.ImportedCounter{{ResetKey: "2026", Last: 41}, {ResetKey: "2025", Last: 0}}
+		in := codegen.Import{Rule: yearly("P", codegen.Strict), Counters: counters}
 		in.Rule.ID = 1 << 62
 		gone := codegen.Import{Rule: yearly("GONE", codegen.Leased), Deleted: true, Counters: in.Counters}
 		gone.Rule.ID = 7

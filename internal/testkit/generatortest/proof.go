@@ -17,7 +17,8 @@ func resetMonthly(r *codegen.Rule) { r.Segments[2] = sequence(4, codegen.Month) 
 var proofTests = []generatorTest{
 	{"of racing rules with the same codes, one is accepted", func(f fixture) {
 		accepted := inParallel(f, 6, func(i int) (bool, error) {
-			_, err := f.start().CreateRule(f.Context(), ruletest.Rule(fmt.Sprint("R", i), codegen.Strict, text("ID"), sequence(3, codegen.Global)))
+			rule := ruletest.Rule(fmt.Sprint("R", i), codegen.Strict, text("ID"), sequence(3, codegen.Global))
+			_, err := f.start().CreateRule(f.Context(), rule)
 			if errors.Is(err, codegen.ErrMayRepeat) {
 				return false, nil
 			}
@@ -28,7 +29,7 @@ var proofTests = []generatorTest{
 		}
 	}},
 
-	{"edits carry on above the issued codes, or are refused", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
+	{"an edit counts on or is refused", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
 		rule := p.Create(ruletest.Daily(code, strategy))
 		p.Batch(plain(code), 3)
@@ -43,7 +44,7 @@ var proofTests = []generatorTest{
 		p.Next(code, code+"202607150005")
 	})},
 
-	{"a process that holds a sealed version moves on to the next", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
+	{"a process leaves a discarded version", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		stale, admin := f.start(), f.start()
 		rule := stale.Create(ruletest.Daily(code, strategy))
 		admin.Edit(rule, resetMonthly)
@@ -63,7 +64,7 @@ var proofTests = []generatorTest{
 		})
 		ruletest.WantError(f, admin.TryEdit(rule, resetMonthly), codegen.ErrMayRepeat)
 
-		admin.Edit(rule, func(r *codegen.Rule) { r.Remark = "after a void save" })
+		admin.Edit(rule, func(r *codegen.Rule) { r.Remark = "after an aborted save" })
 		history, err := f.start().RuleHistory(f.Context(), rule.ID)
 		if err != nil || len(history) != 2 || history[1].Version != 2 || history[1].Remark == "" {
 			f.Fatalf("got %+v, %v", history, err)
@@ -98,22 +99,26 @@ var proofTests = []generatorTest{
 		stale.Gives(dated("P", "2027-01-01"), "B202702")
 	}},
 
-	{"a replay prints the same random part and fields", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
+	{"a replay keeps random parts and fields", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
-		p.Create(ruletest.Rule(code, strategy, text(code), codegen.BizField{Field: "shop"}, sequence(3, codegen.Global), codegen.Random{Length: 12}))
+		p.Create(ruletest.Rule(code, strategy, text(code),
+			codegen.BizField{Field: "shop"}, sequence(3, codegen.Global), codegen.Random{Length: 12}))
 		for turn := range 3 {
-			request := codegen.Request{RuleCode: code, IdempotencyKey: fmt.Sprint(turn), BizParams: codegen.Params{"shop": "东"}}
+			params := codegen.Params{"shop": "东"}
+			request := codegen.Request{RuleCode: code, IdempotencyKey: fmt.Sprint(turn), BizParams: params}
 			first := p.Batch(request, 30).Codes
 			p.Pass(time.Second)
-			if again := f.start().Batch(request, 30).Codes; !slices.Equal(again, first) || first[0][7:] == first[1][7:] {
+			again := f.start().Batch(request, 30).Codes
+			if !slices.Equal(again, first) || first[0][7:] == first[1][7:] {
 				f.Fatalf("got %v, then %v", first, again)
 			}
 		}
 	})},
 
-	{"each value of a field can have its own counter", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
+	{"each field value can have its own counter", underBoth(func(f fixture, code string, strategy codegen.Strategy) {
 		p := f.start()
-		rule := ruletest.Rule(code, strategy, codegen.BizField{Field: "client", OwnCounter: true}, date("yyyy"), sequence(3, codegen.Year), codegen.Suffix{Value: code})
+		rule := ruletest.Rule(code, strategy, codegen.BizField{Field: "client", OwnCounter: true},
+			date("yyyy"), sequence(3, codegen.Year), codegen.Suffix{Value: code})
 		rule.Separator, rule.LetterCase = "-", codegen.Upper
 		p.Create(rule)
 		client := func(name, bizDate string) codegen.Request {

@@ -33,7 +33,8 @@ var ruleTests = []generatorTest{
 			rule, err := f.start().CreateRule(f.Context(), ruletest.Daily(fmt.Sprint("R", i), codegen.Strict))
 			return rule.ID, err
 		})
-		if slices.Sort(ids); fmt.Sprint(ids) != "[1 2 3 4 5 6 7 8]" {
+		slices.Sort(ids)
+		if fmt.Sprint(ids) != "[1 2 3 4 5 6 7 8]" {
 			f.Fatalf("got the ids %v", ids)
 		}
 		for i := range ids {

@@ -52,7 +52,7 @@ func (p *Process) SetClock(instant string) {
 // Pass moves the clock.
 func (p *Process) Pass(elapsed time.Duration) { p.now.Store(new(p.now.Load().Add(elapsed))) }
 
-// Intercept gives every store call to fault; nil mends the link.
+// Intercept gives every store call to fault; nil lets calls through again.
 func (p *Process) Intercept(fault func(faultstore.Call) error) {
 	if fault == nil {
 		fault = func(call faultstore.Call) error { return call.Apply() }

@@ -12,8 +12,8 @@ import (
 )
 
 // FormatVersion numbers the layout of stored data, which
-// docs/internals/storage.md describes. A Store records it with what it writes, and refuses data that
-// carries another.
+// docs/internals/storage.md describes. A Store records it with what it writes,
+// and refuses data that carries another.
 const FormatVersion = 2
 
 // The outcomes that a Store reports, wrapped or not. Any other error is taken

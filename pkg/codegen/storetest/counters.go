@@ -19,7 +19,8 @@ var counterTests = []storeTest{
 		f.mustCreate(counterKey, 0)
 		f.mustAdd(counterKey, addition("a", 5))
 		for _, n := range []int64{0, 100} {
-			f.expect("CreateCounter", f.store.CreateCounter(f.Context(), counterKey, startingAt(n)), driver.ErrConditionFailed)
+			err := f.store.CreateCounter(f.Context(), counterKey, startingAt(n))
+			f.expect("CreateCounter", err, driver.ErrConditionFailed)
 		}
 		f.expectCounter(f.counter(counterKey), 5, 0, "a")
 	}},
@@ -86,7 +87,7 @@ var counterTests = []storeTest{
 		next.Capacity = 2
 		f.expectCounter(f.mustAdd(key, next), 2, 0, "a", "b")
 	}},
-	{"Add/is fenced once its entry is trimmed", func(f fixture) {
+	{"Add/is refused once its entry is trimmed", func(f fixture) {
 		f.mustCreate(counterKey, 0)
 		first := addition("a", 1)
 		first.MaxFloor = 0

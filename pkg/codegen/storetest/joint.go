@@ -47,7 +47,8 @@ func testPutAndTrim(f fixture, store driver.JointStore) {
 	f.expect("PutAndTrim", store.PutAndTrim(f.Context(), page, key, driver.Trimming{Entries: 98, NewFloor: 98}), nil)
 	f.expectCounter(f.counter(key), 100, 98, "99", "100")
 
-	err = store.PutAndTrim(f.Context(), jointRecord("page", "y"), key, driver.Trimming{Entries: 1, OldFloor: 98, NewFloor: 99})
+	trimming := driver.Trimming{Entries: 1, OldFloor: 98, NewFloor: 99}
+	err = store.PutAndTrim(f.Context(), jointRecord("page", "y"), key, trimming)
 	f.expect("PutAndTrim of a record that is there", err, nil)
 	f.expectValue(page.Key, "x")
 	f.expectCounter(f.counter(key), 100, 99, "100")

@@ -28,7 +28,10 @@ var queryTests = []storeTest{
 	}},
 	{"Query/sorts by bytes", func(f fixture) {
 		// U+FF5E comes before the emoji in UTF-8, and after it in UTF-16.
-		sorts := []string{"\x01", " ", "10", "9", "A", "Z", "a", "a\x01", "a ", "a/", "a0", "aa", "~", "\x7f", "é", "中", "\uff5e", "😀"}
+		sorts := []string{
+			"\x01", " ", "10", "9", "A", "Z", "a", "a\x01", "a ", "a/", "a0", "aa", "~", "\x7f",
+			"é", "中", "\uff5e", "😀",
+		}
 		for _, sort := range slices.Backward(sorts) {
 			f.mustPut(driver.Key{Partition: "p", Sort: sort}, 0, "x")
 		}
@@ -60,7 +63,9 @@ var queryTests = []storeTest{
 			f.putSorts(partition, "x", "b", "d", "😀")
 		}
 		for _, partition := range partitions {
-			for after, want := range map[string][]string{"": {"😀", "d", "b"}, "😁": {"😀", "d", "b"}, "d": {"b"}, "c": {"b"}, "b": nil} {
+			for after, want := range map[string][]string{
+				"": {"😀", "d", "b"}, "😁": {"😀", "d", "b"}, "d": {"b"}, "c": {"b"}, "b": nil,
+			} {
 				f.expectSorts(driver.Query{Partition: partition, After: after, Descending: true, Limit: 2}, want...)
 			}
 		}
@@ -111,7 +116,8 @@ func (f fixture) pages(query driver.Query) [][]driver.Record {
 		if !more {
 			return pages
 		}
-		if len(page) == 0 || page[len(page)-1].Key.Sort <= query.After && !query.Descending || page[len(page)-1].Key.Sort == query.After {
+		if len(page) == 0 || page[len(page)-1].Key.Sort <= query.After && !query.Descending ||
+			page[len(page)-1].Key.Sort == query.After {
 			f.Fatalf("Query %+v reports more, with no later key to go on from", query)
 		}
 		query.After = page[len(page)-1].Key.Sort

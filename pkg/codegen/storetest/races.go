@@ -27,7 +27,9 @@ var raceTests = []storeTest{
 		f.expectValue(recordKey, strconv.Itoa(racers-1))
 	}},
 	{"Race/one CreateCounter wins", func(f fixture) {
-		winner := f.race(1, func(i int) error { return f.store.CreateCounter(f.Context(), counterKey, startingAt(int64(i))) })[0]
+		winner := f.race(1, func(i int) error {
+			return f.store.CreateCounter(f.Context(), counterKey, startingAt(int64(i)))
+		})[0]
 		f.expectCounter(f.counter(counterKey), int64(winner), int64(winner))
 	}},
 	{"Race/the highest RaiseCounter stays", func(f fixture) {

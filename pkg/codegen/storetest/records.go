@@ -11,7 +11,8 @@ import (
 var recordTests = []storeTest{
 	{"Put/is read back at once", func(f fixture) {
 		f.expectNoRecord(recordKey)
-		for revision, value := range []string{"x", " ", "\x00", `{"名":"😀<\"\n\u0000"}`, "\u2028\r\n", strings.Repeat("é", 175<<10)} {
+		values := []string{"x", " ", "\x00", `{"名":"😀<\"\n\u0000"}`, "\u2028\r\n", strings.Repeat("é", 175<<10)}
+		for revision, value := range values {
 			f.mustPut(recordKey, int64(revision), value)
 			f.expectValue(recordKey, value)
 		}
@@ -45,7 +46,8 @@ var recordTests = []storeTest{
 		f.mustPut(neighbour, 0, "10")
 		f.mustPut(recordKey, 0, "10")
 		for _, other := range []string{"1", "100", "10 ", "10.0", "11"} {
-			f.expect("Delete of "+other, f.store.Delete(f.Context(), recordKey, []byte(other)), driver.ErrConditionFailed)
+			err := f.store.Delete(f.Context(), recordKey, []byte(other))
+			f.expect("Delete of "+other, err, driver.ErrConditionFailed)
 		}
 		f.expectValue(recordKey, "10")
 		f.expect("Delete", f.store.Delete(f.Context(), recordKey, []byte("10")), nil)
@@ -60,12 +62,13 @@ var recordTests = []storeTest{
 		f.mustPut(recordKey, 7, "old")
 		f.expect("Delete", f.store.Delete(f.Context(), recordKey, []byte("old")), nil)
 		f.mustPut(recordKey, 0, "new")
-		f.expect("a late copy of Delete", f.store.Delete(f.Context(), recordKey, []byte("old")), driver.ErrConditionFailed)
+		late := f.store.Delete(f.Context(), recordKey, []byte("old"))
+		f.expect("a late copy of Delete", late, driver.ErrConditionFailed)
 		f.expectValue(recordKey, "new")
 	}},
 }
 
-// similarKeys returns keys that joining, folding or cutting would confuse.
+// similarKeys returns keys that joining, normalizing or cutting would confuse.
 func similarKeys() []driver.Key {
 	long := strings.Repeat("k", 1023)
 	keys := []driver.Key{

@@ -71,7 +71,8 @@ func (f fixture) scan(betweenCalls func(next driver.Key)) (found map[driver.Key]
 		for _, counter := range scanned.Counters {
 			note(counter.Key, fmt.Sprint(counter.Counter))
 		}
-		if after = scanned.Next; after == (driver.Key{}) {
+		after = scanned.Next
+		if after == (driver.Key{}) {
 			return found, calls
 		}
 	}

@@ -125,7 +125,8 @@ func (f fixture) expectCounter(got driver.Counter, n, floor int64, recent ...str
 	f.Helper()
 	same := func(entry []byte, want string) bool { return bytes.Equal(entry, []byte(want)) }
 	if got.N != n || got.Floor != floor || !slices.EqualFunc(got.Recent, recent, same) {
-		f.Fatalf("counter: got N %d, Floor %d, Recent %q; want %d, %d, %q", got.N, got.Floor, got.Recent, n, floor, recent)
+		f.Fatalf("counter: got N %d, Floor %d, Recent %q; want %d, %d, %q",
+			got.N, got.Floor, got.Recent, n, floor, recent)
 	}
 }
 

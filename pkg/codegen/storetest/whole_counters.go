@@ -21,9 +21,11 @@ var wholeCounterTests = []storeTest{
 		}
 	}},
 	{"RaiseCounter/only moves N up", func(f fixture) {
-		f.expect("RaiseCounter of an absent counter", f.store.RaiseCounter(f.Context(), counterKey, usedCounter(9)), nil)
+		err := f.store.RaiseCounter(f.Context(), counterKey, usedCounter(9))
+		f.expect("RaiseCounter of an absent counter", err, nil)
 		for _, n := range []int64{-1, 8, 9} {
-			f.expect(fmt.Sprint("RaiseCounter to ", n), f.store.RaiseCounter(f.Context(), counterKey, startingAt(n)), driver.ErrConditionFailed)
+			err := f.store.RaiseCounter(f.Context(), counterKey, startingAt(n))
+			f.expect(fmt.Sprint("RaiseCounter to ", n), err, driver.ErrConditionFailed)
 		}
 		f.expectStored(counterKey, usedCounter(9))
 		for _, higher := range []driver.Counter{startingAt(10), usedCounter(largest - 1), usedCounter(largest)} {
@@ -35,9 +37,11 @@ var wholeCounterTests = []storeTest{
 		var want []driver.KeyedCounter
 		for i, sort := range []string{"10", "9", "a", "中"} {
 			for _, partition := range []string{"b", "c", "c#"} {
-				f.expect("CreateCounter", f.store.CreateCounter(f.Context(), driver.Key{Partition: partition, Sort: sort}, usedCounter(int64(i))), nil)
+				key := driver.Key{Partition: partition, Sort: sort}
+				f.expect("CreateCounter", f.store.CreateCounter(f.Context(), key, usedCounter(int64(i))), nil)
 			}
-			want = append(want, driver.KeyedCounter{Key: driver.Key{Partition: "c", Sort: sort}, Counter: usedCounter(int64(i))})
+			key := driver.Key{Partition: "c", Sort: sort}
+			want = append(want, driver.KeyedCounter{Key: key, Counter: usedCounter(int64(i))})
 		}
 		for limit := range 6 {
 			if got := f.allCounters(driver.Query{Partition: "c", Limit: limit}); fmt.Sprint(got) != fmt.Sprint(want) {
@@ -69,7 +73,8 @@ func (f fixture) allCounters(query driver.Query) (all []driver.KeyedCounter) {
 		if query.Limit > 0 && len(counters) > query.Limit || more && len(counters) == 0 {
 			f.Fatalf("got %d counters and more = %t with limit %d", len(counters), more, query.Limit)
 		}
-		if all = append(all, counters...); !more {
+		all = append(all, counters...)
+		if !more {
 			return all
 		}
 		query.After = all[len(all)-1].Key.Sort

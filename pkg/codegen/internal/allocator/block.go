@@ -84,8 +84,9 @@ func (b *block) takeAvailable(d demand) (taken []Span, missing, used int64) {
 	return b.take(nil, count), d.count - count, used
 }
 
-// noteLostToRecord follows a request record that may or may not have been stored,
-// so that its numbers cannot be given back. Retries must not drain the block that way.
+// noteLostToRecord is for a request record that may or may not have been stored,
+// whose numbers therefore cannot be given back. It keeps keyed requests away from
+// the block, so that retries do not drain it.
 func (b *block) noteLostToRecord() {
 	b.recordsFail.Store(true)
 	b.lock()

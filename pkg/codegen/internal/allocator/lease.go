@@ -70,8 +70,8 @@ func (s *Supply) TakeLeased(ctx context.Context, count int64, now time.Time) ([]
 	return append(taken, numbers), nil
 }
 
-// LeaseAhead follows a request that took count numbers through
-// [Supply.TakeRecorded], so that later requests find theirs in hand. It does not
+// LeaseAhead leases a block after a request has taken count numbers through
+// [Supply.TakeRecorded], so that later requests find theirs in memory. It does not
 // matter if it fails.
 func (s *Supply) LeaseAhead(ctx context.Context, count int64, now time.Time) {
 	b := &s.Counter.block

@@ -18,8 +18,9 @@ const NonceBytes = 16
 // key, and the request's ledger entry holds it.
 type Address [14]byte
 
-// AddressOf starts alike for keys that differ only in their last two bytes, as
-// consecutive document ids do. In a file, their records then share a few pages.
+// AddressOf hashes a key. Keys that differ only in their last two bytes, as
+// consecutive document ids do, get addresses with the same first two bytes. In the
+// embedded store their records then lie together, and a commit writes fewer pages.
 func AddressOf(key []byte) (address Address) {
 	stem, whole := sha256.Sum256(key[:max(len(key)-2, 0)]), sha256.Sum256(key)
 	copy(address[:2], stem[:])

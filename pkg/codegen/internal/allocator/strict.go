@@ -19,6 +19,8 @@ type queue struct {
 	// front, so that leaving needs no search.
 	waiting []*waiter
 	serving bool
+	// write is the latest one. Only one is under way at a time.
+	write sharedWrite
 }
 
 // waiter is one caller in a queue.
@@ -26,8 +28,8 @@ type waiter struct {
 	ctx   context.Context
 	count int64
 	at    time.Time
-	// write is the last one that was sent for this caller. The queue's lock guards it.
-	write *sharedWrite
+	// writeID is that of the last write sent for this caller, or 0. The queue's lock guards it.
+	writeID int64
 
 	// done is closed once numbers or err is set.
 	done    chan struct{}
@@ -39,6 +41,8 @@ func (w *waiter) hasLeft() bool { return w.ctx.Err() != nil }
 
 // sharedWrite is one write for a group of callers.
 type sharedWrite struct {
+	// id counts the queue's writes from 1.
+	id int64
 	// present counts the callers who are still waiting, and abandon stops the write.
 	present int
 	abandon context.CancelFunc
@@ -125,17 +129,17 @@ func (q *queue) join(w *waiter) (mustServe bool) {
 	return mustServe
 }
 
-// leave follows the end of a caller's context. Once all who share a write have
+// leave is called when a caller's context ends. Once all who share a write have
 // left, it is no longer retried.
 func (q *queue) leave(w *waiter) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if w.write == nil {
+	if w.writeID == 0 || w.writeID != q.write.id {
 		return
 	}
-	w.write.present--
-	if w.write.present == 0 {
-		w.write.abandon()
+	q.write.present--
+	if q.write.present == 0 {
+		q.write.abandon()
 	}
 }
 
@@ -165,9 +169,9 @@ func (q *queue) beginWrite(group []*waiter, abandon context.CancelFunc) []*waite
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	group = slices.DeleteFunc(group, (*waiter).hasLeft)
-	write := &sharedWrite{present: len(group), abandon: abandon}
+	q.write = sharedWrite{id: q.write.id + 1, present: len(group), abandon: abandon}
 	for _, w := range group {
-		w.write = write
+		w.writeID = q.write.id
 	}
 	return group
 }
