@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 
@@ -14,7 +13,7 @@ import (
 
 func must[T any](value T, err error) T {
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return value
 }
@@ -143,7 +142,7 @@ func ExampleGenerator_Void() {
 
 	code := must(gen.Generate(ctx, invoiceFor("order-17")))
 	if err := gen.As("accounts").Void(ctx, "INVOICE", code, "the order was cancelled"); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(must(gen.Lookup(ctx, "INVOICE", "order-17")).Voided)
 	// Output: [INV-2026-00001]
@@ -214,7 +213,7 @@ func ExampleGenerator_Recover() {
 	backup, file := must(live.Backup(ctx)), must(os.Create(filepath.Join(restoredDir, boltstore.FileName)))
 	must(backup.WriteTo(file))
 	if err := errors.Join(file.Close(), backup.Close()); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	restored := must(boltstore.Open(restoredDir))

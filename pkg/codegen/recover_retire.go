@@ -43,7 +43,8 @@ func (r *recoverer) retire(ctx context.Context, restored lineage, replacement st
 	}
 
 	retired := lineage{
-		stamp:       stamp{Store: retiredStore, Margins: recorded.Margins},
+		Store:       retiredStore,
+		Margins:     recorded.Margins,
 		Changes:     recorded.Changes + 1,
 		Earlier:     append(slices.Clone(recorded.Earlier), identity),
 		Replacement: replacement,

@@ -66,7 +66,7 @@ func (c *Client) Identity(ctx context.Context) (string, error) {
 	if trusted {
 		answer, err = c.Driver.Identity(ctx)
 		if err != nil {
-			return value, nil //nolint:nilerr // nothing suggests that the store has been replaced
+			return value, nil // Nothing suggests that the store has been replaced.
 		}
 	} else {
 		// The silence has been counted above, and must not count again when the answer comes.
