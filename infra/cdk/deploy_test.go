@@ -20,7 +20,7 @@ func TestMakeDeployFinishesOnMoto(t *testing.T) {
 	moto, dir := dynamotest.Moto(t), t.TempDir()
 	run := func(target, flags string, variables ...string) (string, error) {
 		flags = "CDK_FLAGS=--output " + filepath.Join(dir, "out") + " " + flags
-		args := append(variables, "-C", repositoryRoot, target, "STAGE=moto", flags)
+		args := slices.Concat(variables, []string{"-C", repositoryRoot, target, "STAGE=moto", flags})
 		command := exec.CommandContext(t.Context(), "make", args...)
 		command.Env = slices.Concat(command.Environ(), dynamotest.Env(), []string{
 			"AWS_ENDPOINT_URL=" + moto, "AWS_ENDPOINT_URL_S3=" + moto,
