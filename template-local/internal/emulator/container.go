@@ -61,9 +61,13 @@ func startContainer(function Function) (*container, error) {
 		_ = process.Wait()
 		close(c.gone)
 	}()
-	if err := c.awaitListener(); err != nil {
-		c.stop()
-		return nil, fmt.Errorf("starting an emulator for %s: %w", function.Name, err)
+	// The emulator opens its two ports in either order. The first call starts the
+	// function, which exits if the Runtime API is not open yet.
+	for _, listener := range []string{address, runtimeAPI} {
+		if err := c.awaitListener(listener); err != nil {
+			c.stop()
+			return nil, fmt.Errorf("starting an emulator for %s: %w", function.Name, err)
+		}
 	}
 	return c, nil
 }
@@ -88,9 +92,9 @@ func freeAddresses() (first, second string, err error) {
 	return one.Addr().String(), two.Addr().String(), two.Close()
 }
 
-func (c *container) awaitListener() error {
+func (c *container) awaitListener(address string) error {
 	for deadline := time.Now().Add(startTimeout); c.alive(); time.Sleep(2 * time.Millisecond) {
-		connection, err := net.Dial("tcp", c.address)
+		connection, err := net.Dial("tcp", address)
 		if err == nil {
 			return connection.Close()
 		}

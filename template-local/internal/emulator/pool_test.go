@@ -15,8 +15,11 @@ import (
 	"github.com/codegen/codegen/template-local/internal/emulator"
 )
 
-// TestMain makes this binary the function too, when an emulator starts it.
+// TestMain makes this binary the function too, when an emulator starts it, or a stand-in emulator.
 func TestMain(m *testing.M) {
+	if os.Getenv(slowEmulatorVariable) != "" {
+		slowEmulator()
+	}
 	if os.Getenv("AWS_LAMBDA_RUNTIME_API") != "" {
 		lambda.Start(obey)
 	}
