@@ -38,7 +38,7 @@ func TestBinaries(t *testing.T) {
 
 	t.Run("NewRulesGetTheTimeZone", func(t *testing.T) {
 		reply := target.Do(t, apitest.GetRule+"?ruleCode="+target.NewRule(t, 4).Code, "")
-		rule := apitest.Data[map[string]any](t, reply)
+		rule := reply.Data[map[string]any](t)
 		if rule["timeZone"] != "Asia/Shanghai" {
 			t.Errorf("got %v", rule)
 		}

@@ -88,7 +88,7 @@ func (i *incident) expectRefusal(t *testing.T, p program) {
 	s.Do(t, apitest.CreateRule, `{"ruleCode":"NEW","ruleName":"New","segments":[`+
 		`{"type":"PREFIX","value":"N"},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":4}]}`).
 		WantError(t, 503, codegen.ErrUnavailable, "codegen recover")
-	if rules := apitest.Data[[]any](t, s.Do(t, apitest.ListRules, "")); len(rules) != 4 {
+	if rules := s.Do(t, apitest.ListRules, "").Data[[]any](t); len(rules) != 4 {
 		t.Errorf("the restored store lists %d rules, want 4", len(rules))
 	}
 	expectMention(t, s.line(t), "codegen recover")

@@ -48,7 +48,7 @@ func testEmbedded(t *testing.T, p program) {
 		t.Errorf("%q does not name the machine's zone", s.banner)
 	}
 	s.Do(t, "GET /healthz", "").WantText(t, "ok\n")
-	if rules := apitest.Data[[]any](t, s.Do(t, apitest.ListRules, "")); rules == nil || len(rules) > 0 {
+	if rules := s.Do(t, apitest.ListRules, "").Data[[]any](t); rules == nil || len(rules) > 0 {
 		t.Errorf("a new store lists %v, want []", rules)
 	}
 	apitest.Run(t, s.Target)
@@ -88,10 +88,10 @@ func testSamples(t *testing.T, p program) {
 		s.Do(t, apitest.Generate, apitest.Rule{Code: code}.Request(`"bizDate":"2026-07-15"`)).WantText(t, want)
 	}
 
-	id := apitest.Data[struct {
+	id := s.Do(t, apitest.GetRule+"?ruleCode=ORDER_CODE", "").Data[struct {
 		ID int64 `json:"id"`
-	}](t, s.Do(t, apitest.GetRule+"?ruleCode=ORDER_CODE", "")).ID
-	apitest.Data[bool](t, s.Do(t, apitest.UpdateRule, fmt.Sprintf(`{"id":%d,"status":1}`, id)))
+	}](t).ID
+	s.Do(t, apitest.UpdateRule, fmt.Sprintf(`{"id":%d,"status":1}`, id)).Data[bool](t)
 	s.kill()
 
 	s = p.serve(t, flags...)

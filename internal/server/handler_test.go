@@ -81,7 +81,7 @@ func TestOtherSitesAreRefused(t *testing.T) {
 		WantText(t, rule.Code+"0001")
 	target.Do(t, apitest.Generate, rule.Request(), "Origin: "+target.URL).WantText(t, rule.Code+"0002")
 	addressBar := target.Do(t, apitest.ListRules, "", "Sec-Fetch-Site: none")
-	apitest.Data[[]any](t, addressBar)
+	addressBar.Data[[]any](t)
 }
 
 func TestRebindingIsRefused(t *testing.T) {
@@ -96,7 +96,7 @@ func TestRebindingIsRefused(t *testing.T) {
 		reply.WantError(t, 403, codegen.ErrForbidden, "Host", host)
 	}
 	for _, host := range []string{"localhost", "LOCALHOST:8080", "127.0.0.1:8080", "127.0.0.2", "[::1]", "[::1]:8080"} {
-		apitest.Data[[]any](t, target.Do(t, apitest.ListRules, "", "Host: "+host))
+		target.Do(t, apitest.ListRules, "", "Host: "+host).Data[[]any](t)
 	}
 }
 
@@ -114,6 +114,6 @@ func TestTokenIsDemanded(t *testing.T) {
 	}
 	for _, authorization := range []string{"Bearer secret", "bearer  secret"} {
 		reply := target.Do(t, apitest.ListRules, "", "Authorization: "+authorization, "Host: codes.example")
-		apitest.Data[[]any](t, reply)
+		reply.Data[[]any](t)
 	}
 }

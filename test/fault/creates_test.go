@@ -44,7 +44,7 @@ func testRacingCreates(t *testing.T, c *cluster) {
 	}
 	for race, attempts := range races {
 		process := c.processes[race%processCount]
-		rule := apitest.Data[codegen.Rule](t, process.Do(t, apitest.GetRule+"?ruleCode="+racedCode(race), ""))
+		rule := process.Do(t, apitest.GetRule+"?ruleCode="+racedCode(race), "").Data[codegen.Rule](t)
 		if rule.Version != 1 {
 			t.Errorf("rule %s was saved %d times", rule.RuleCode, rule.Version)
 		}
@@ -60,15 +60,15 @@ func testRacingCreates(t *testing.T, c *cluster) {
 			// After a 503, the winner's own retry finds the code taken.
 			if a.prefix != prefix || a.retried && a.reply.Status != http.StatusOK {
 				a.reply.WantError(t, http.StatusConflict, codegen.ErrRuleExists)
-			} else if id := apitest.Data[codegen.Int](t, a.reply); id != rule.ID {
+			} else if id := a.reply.Data[codegen.Int](t); id != rule.ID {
 				t.Errorf("the creator of rule %d was given the id %d", rule.ID, id)
 			}
 		}
 	}
 	for _, process := range c.processes {
-		page := apitest.Data[struct {
+		page := process.Do(t, apitest.PageRules, "").Data[struct {
 			Total int `json:"total"`
-		}](t, process.Do(t, apitest.PageRules, ""))
+		}](t)
 		if page.Total != racedCodes {
 			t.Errorf("a process lists %d rules, want %d", page.Total, racedCodes)
 		}

@@ -60,7 +60,7 @@ func (w workload) run(c *cluster) []int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	apitest.Data[codegen.Int](t, c.processes[0].Do(t, apitest.CreateRule, string(rule)))
+	c.processes[0].Do(t, apitest.CreateRule, string(rule)).Data[codegen.Int](t)
 
 	requests := w.draw(c.seed)
 	received := make([][]int, len(requests))
@@ -95,7 +95,7 @@ func (w workload) run(c *cluster) []int {
 func (c *cluster) audit(ruleCode string) codegen.Audit {
 	c.t.Helper()
 	reply := c.processes[0].Do(c.t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+ruleCode, "")
-	return apitest.Data[codegen.Audit](c.t, reply)
+	return reply.Data[codegen.Audit](c.t)
 }
 
 // checkAudit compares the ledger with the numbers that callers received.

@@ -23,7 +23,7 @@ func TestAFullDiskGives503AndLosesNothing(t *testing.T) {
 	for _, rule := range usualRules(numbered) {
 		body, err := json.Marshal(rule)
 		check(t, err)
-		apitest.Data[codegen.Int](t, target.Do(t, apitest.CreateRule, string(body)))
+		target.Do(t, apitest.CreateRule, string(body)).Data[codegen.Int](t)
 	}
 	var original unix.Rlimit
 	small := unix.Rlimit{Cur: 512 << 10, Max: hardFileLimit(t)}

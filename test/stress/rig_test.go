@@ -76,7 +76,7 @@ func numbered(code string, strategy codegen.Strategy) codegen.Rule {
 // audit fails the test on any number that the ledger lacks.
 func audit(t *testing.T, target apitest.Target, ruleCode, resetKey string) codegen.Tally {
 	t.Helper()
-	found := apitest.Data[codegen.Audit](t, target.Do(t, apitest.Audit+"?ruleCode="+ruleCode+"&resetKey="+resetKey, ""))
+	found := target.Do(t, apitest.Audit+"?ruleCode="+ruleCode+"&resetKey="+resetKey, "").Data[codegen.Audit](t)
 	if found.Unaccounted != 0 {
 		t.Errorf("the ledger of %s lacks numbers: %+v", ruleCode, found)
 	}

@@ -28,7 +28,7 @@ func withTenants(t *testing.T, options gateway.Options) fixture {
 	for _, tenant := range []string{"", "acme", "globex", "7"} {
 		rule := fmt.Sprintf(`{"ruleName":"n","ruleCode":"WHOAMI","segments":[`+
 			`{"type":"PREFIX","value":"%s/"},{"type":"SEQUENCE","resetBy":"GLOBAL"}]}`, tenant)
-		apitest.Data[int](t, f.as(nil).Do(t, apitest.CreateRule, rule, "tenant-id: "+tenant))
+		f.as(nil).Do(t, apitest.CreateRule, rule, "tenant-id: "+tenant).Data[int](t)
 	}
 	return f
 }
@@ -70,7 +70,7 @@ func TestAuthorsAreTheVerifiedCallers(t *testing.T) {
 		"machine": {"client_id": "machine", "iss": "https://issuer.invalid"},
 	} {
 		editor := f.as(gatewaytest.JWT(claims))
-		apitest.Data[bool](t, editor.Do(t, apitest.UpdateRule, fmt.Sprintf(`{"id":%d,"remark":%q}`, rule.ID, want)))
+		editor.Do(t, apitest.UpdateRule, fmt.Sprintf(`{"id":%d,"remark":%q}`, rule.ID, want)).Data[bool](t)
 		if creator, updater := editor.Authors(t, rule); creator != sessionOf+"Admin/ann" || updater != want {
 			t.Errorf("got %q and %q, want the session's ARN and %q", creator, updater, want)
 		}

@@ -87,7 +87,7 @@ func (target Target) NewRule(t *testing.T, digits int, members ...string) Rule {
 
 func (target Target) create(t *testing.T, code, body string, headers ...string) Rule {
 	t.Helper()
-	return Rule{ID: Data[int64](t, target.Do(t, CreateRule, body, headers...)), Code: code}
+	return Rule{ID: target.Do(t, CreateRule, body, headers...).Data[int64](t), Code: code}
 }
 
 func uniqueCode() string { return "T" + rand.Text()[:12] + "X" }

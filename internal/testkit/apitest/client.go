@@ -103,7 +103,7 @@ func (r Reply) envelope(t *testing.T) envelope {
 }
 
 // Data returns the data of a reply that must be a success.
-func Data[T any](t *testing.T, r Reply) (data T) {
+func (r Reply) Data[T any](t *testing.T) (data T) {
 	t.Helper()
 	e := r.envelope(t)
 	if r.Status != http.StatusOK || *e.Code != 0 || *e.Msg != "" {

@@ -58,14 +58,14 @@ func elements(t *testing.T, list any, length int) (objects []fields) {
 func testLookup(t *testing.T, target Target) {
 	for _, strategy := range []string{Strict, `"seqStrategy":"segment"`} {
 		rule := target.NewRule(t, 4, strategy)
-		if found := Data[fields](t, target.Do(t, Lookup, rule.Request(keyOne))); found != nil {
+		if found := target.Do(t, Lookup, rule.Request(keyOne)).Data[fields](t); found != nil {
 			t.Errorf("an unused key has %v", found)
 		}
 		target.Do(t, Generate, rule.Request(keyOne)).WantText(t, rule.Code+"0001")
-		want(t, Data[fields](t, target.Do(t, Lookup, rule.Request(keyOne))),
+		want(t, target.Do(t, Lookup, rule.Request(keyOne)).Data[fields](t),
 			"sequences=[1] resetKey=GLOBAL voided=[] codes=["+rule.Code+"0001]")
-		Data[bool](t, target.Do(t, DeleteRule+rule.byID(), ""))
-		want(t, Data[fields](t, target.Do(t, Lookup, rule.Request(), "Idempotency-Key: one")), "sequences=[1]")
+		target.Do(t, DeleteRule+rule.byID(), "").Data[bool](t)
+		want(t, target.Do(t, Lookup, rule.Request(), "Idempotency-Key: one").Data[fields](t), "sequences=[1]")
 	}
 }
 
@@ -76,7 +76,7 @@ func testRetryKey(t *testing.T, target Target) {
 		target.Do(t, Generate, strict.Request(retry)).WantText(t, strict.Code+"0001")
 	}
 	target.Do(t, Generate, strict.Request(retry, keyOne)).WantText(t, strict.Code+"0002")
-	Data[bool](t, target.Do(t, Void, strict.voiding("0001", "unpaid")))
+	target.Do(t, Void, strict.voiding("0001", "unpaid")).Data[bool](t)
 	target.Do(t, Generate, strict.Request(retry)).WantHeader(t, "X-Code-Voided", "true")
 
 	target.Do(t, Generate, leased.Request(retry)).WantText(t, leased.Code+"0001")
@@ -89,13 +89,13 @@ func testRetryKey(t *testing.T, target Target) {
 func testVoid(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4, Strict)
 	for range 5 {
-		want(t, Data[fields](t, target.Do(t, Preview, rule.Request())), "code="+rule.Code+"0001")
+		want(t, target.Do(t, Preview, rule.Request()).Data[fields](t), "code="+rule.Code+"0001")
 	}
 	target.Do(t, Generate, rule.Request()).WantText(t, rule.Code+"0001")
 	target.Do(t, Generate, rule.Request(keyOne)).WantText(t, rule.Code+"0002")
 	target.Do(t, Generate, rule.Request(keyOne)).WantHeader(t, "X-Code-Voided", "")
 	for range 2 {
-		Data[bool](t, target.Do(t, Void, rule.voiding("0002", "客户取消")))
+		target.Do(t, Void, rule.voiding("0002", "客户取消")).Data[bool](t)
 	}
 	target.Do(t, Void, rule.voiding("0003", "not issued yet")).WantError(t, 400, codegen.ErrBadRequest)
 	target.Do(t, Generate, rule.Request()).WantText(t, rule.Code+"0003")
@@ -104,10 +104,10 @@ func testVoid(t *testing.T, target Target) {
 	replay.WantText(t, rule.Code+"0002")
 	replay.WantHeader(t, "X-Code-Voided", "true")
 	voided := "voided=[" + rule.Code + "0002]"
-	want(t, Data[fields](t, target.Do(t, Batch, rule.Request(keyOne, `"count":1`))), "replayed=true "+voided)
-	want(t, Data[fields](t, target.Do(t, Lookup, rule.Request(keyOne))), voided)
+	want(t, target.Do(t, Batch, rule.Request(keyOne, `"count":1`)).Data[fields](t), "replayed=true "+voided)
+	want(t, target.Do(t, Lookup, rule.Request(keyOne)).Data[fields](t), voided)
 
-	audit := Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), ""))
+	audit := target.Do(t, Audit+rule.period("GLOBAL"), "").Data[fields](t)
 	want(t, audit, "first=1 last=3 issued=3 leased=0 voided=1 skipped=0 unaccounted=0")
 	_, author := target.Authors(t, rule)
 	counter := elements(t, audit["counters"], 1)[0]
@@ -118,7 +118,7 @@ func testAdvance(t *testing.T, target Target) {
 	rule := target.yearly(t, 5, "")
 	const reason = `"reason":"paper"`
 	for range 2 {
-		Data[bool](t, target.Do(t, Advance, rule.Request(`"next":15422`, reason, in2026)))
+		target.Do(t, Advance, rule.Request(`"next":15422`, reason, in2026)).Data[bool](t)
 	}
 	target.Do(t, Generate, rule.Request(in2026)).WantText(t, rule.Code+"-2026-15422")
 	target.Do(t, Advance, rule.Request(`"next":100`, reason, in2026)).
@@ -126,20 +126,20 @@ func testAdvance(t *testing.T, target Target) {
 	target.Do(t, Generate, rule.Request(in2026)).WantText(t, rule.Code+"-2026-15423")
 	target.Do(t, Generate, rule.Request(in2027)).WantText(t, rule.Code+"-2027-00001")
 
-	want(t, Data[fields](t, target.Do(t, Audit+rule.period("2026"), "")),
+	want(t, target.Do(t, Audit+rule.period("2026"), "").Data[fields](t),
 		"last=15423 issued=2 skipped=15421 unaccounted=0")
 	_, author := target.Authors(t, rule)
-	ledger := Data[fields](t, target.Do(t, Ledger+rule.period("2026"), ""))
+	ledger := target.Do(t, Ledger+rule.period("2026"), "").Data[fields](t)
 	want(t, elements(t, ledger["list"], 3)[0], "kind=skipped first=1 last=15421 reason=paper by="+author)
 
-	Data[bool](t, target.Do(t, Advance, rule.Request(`"next":"20000"`, reason, in2026)))
+	target.Do(t, Advance, rule.Request(`"next":"20000"`, reason, in2026)).Data[bool](t)
 	target.Do(t, Generate, rule.Request(in2026)).WantText(t, rule.Code+"-2026-20000")
 }
 
 func testAdvanceEndsLeases(t *testing.T, target Target) {
 	rule := target.NewRule(t, 6, `"leaseSize":200`)
 	target.Do(t, Generate, rule.Request()).WantText(t, rule.Code+"000001")
-	Data[bool](t, target.Do(t, Advance, rule.Request(`"next":5000,"reason":"paper"`)))
+	target.Do(t, Advance, rule.Request(`"next":5000,"reason":"paper"`)).Data[bool](t)
 	target.await(t, rule.Request(), func(r Reply) bool { return r.Body >= rule.Code+"005000" }).
 		WantText(t, rule.Code+"005000")
 }
@@ -148,7 +148,7 @@ func testClosedPeriod(t *testing.T, target Target) {
 	rule := target.yearly(t, 3, "")
 	const lastDay = `"bizDate":"2026-12-31"`
 	target.Do(t, Generate, rule.Request(lastDay, keyOne)).WantText(t, rule.Code+"-2026-001")
-	Data[bool](t, target.Do(t, UpdateRule, rule.update(`"closedThrough":"2026-12-31"`)))
+	target.Do(t, UpdateRule, rule.update(`"closedThrough":"2026-12-31"`)).Data[bool](t)
 	target.await(t, rule.Request(lastDay), func(r Reply) bool { return r.Status != 200 }).
 		WantError(t, 409, codegen.ErrPeriodClosed)
 	target.Do(t, Generate, rule.Request(lastDay, keyOne)).WantText(t, rule.Code+"-2026-001")
@@ -166,15 +166,15 @@ func testOwnCounters(t *testing.T, target Target) {
 	target.Do(t, Generate, rule.Request(b, in2026)).WantText(t, rule.Code+"-B-2026-001")
 	target.Do(t, Generate, rule.Request(a, in2027)).WantText(t, rule.Code+"-A-2027-001")
 
-	newest := Data[fields](t, target.Do(t, PageCounters+rule.period("")+"&pageSize=1", ""))
+	newest := target.Do(t, PageCounters+rule.period("")+"&pageSize=1", "").Data[fields](t)
 	want(t, newest, "total=3")
 	want(t, elements(t, newest["list"], 1)[0], "resetKey=2027 first=1 last=1 maxValue=999")
-	want(t, Data[fields](t, target.Do(t, Audit+rule.period("2026"), "")), "issued=3 unaccounted=0")
-	counters := Data[fields](t, target.Do(t, PageCounters+rule.period("2026"), ""))
+	want(t, target.Do(t, Audit+rule.period("2026"), "").Data[fields](t), "issued=3 unaccounted=0")
+	counters := target.Do(t, PageCounters+rule.period("2026"), "").Data[fields](t)
 	for _, counter := range elements(t, counters["list"], 2) {
 		one := rule.period("2026") + "&counterId=" + url.QueryEscape(counter["counterId"].(string))
-		want(t, Data[fields](t, target.Do(t, Audit+one, "")), fmt.Sprint("issued=", counter["last"]))
-		elements(t, Data[fields](t, target.Do(t, Ledger+one, ""))["list"], int(counter["last"].(float64)))
+		want(t, target.Do(t, Audit+one, "").Data[fields](t), fmt.Sprint("issued=", counter["last"]))
+		elements(t, target.Do(t, Ledger+one, "").Data[fields](t)["list"], int(counter["last"].(float64)))
 	}
 }
 

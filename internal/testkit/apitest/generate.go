@@ -61,14 +61,14 @@ func testBatch(t *testing.T, target Target) {
 	request := rule.Request(`"count":3`, `"idempotencyKey":"k"`)
 	want := []string{rule.Code + "00001", rule.Code + "00002", rule.Code + "00003"}
 	for _, replayed := range []bool{false, true} {
-		got := Data[batchData](t, target.Do(t, Batch, request))
+		got := target.Do(t, Batch, request).Data[batchData](t)
 		if !slices.Equal(got.Codes, want) || !slices.Equal(got.Sequences, []int64{1, 2, 3}) ||
 			got.ResetKey != "GLOBAL" || got.Replayed != replayed {
 			t.Errorf("got %+v, want %v with replayed %v", got, want, replayed)
 		}
 	}
 
-	largest := Data[batchData](t, target.Do(t, Batch, rule.Request(`"count":10000`))).Codes
+	largest := target.Do(t, Batch, rule.Request(`"count":10000`)).Data[batchData](t).Codes
 	if len(largest) != 10000 || largest[9999] != rule.Code+"10003" {
 		t.Errorf("got %d codes, want 10000 that end at 10003", len(largest))
 	}
@@ -124,6 +124,6 @@ func testRangeAndLength(t *testing.T, target Target) {
 	target.Do(t, Generate, short.Request()).WantError(t, 422, codegen.ErrCodeTooLong, "totalLength")
 
 	small := target.NewRule(t, 1, Strict)
-	Data[batchData](t, target.Do(t, Batch, small.Request(`"count":9`)))
+	target.Do(t, Batch, small.Request(`"count":9`)).Data[batchData](t)
 	target.Do(t, Generate, small.Request()).WantError(t, 409, codegen.ErrExhausted)
 }

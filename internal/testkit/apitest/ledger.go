@@ -12,17 +12,17 @@ import (
 func testLedger(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4, Strict)
 	target.Do(t, Generate, rule.Request(keyOne)).WantText(t, rule.Code+"0001")
-	Data[fields](t, target.Do(t, Batch, rule.Request(`"count":9`)))
-	Data[bool](t, target.Do(t, Void, rule.voiding("0004", "torn")))
+	target.Do(t, Batch, rule.Request(`"count":9`)).Data[fields](t)
+	target.Do(t, Void, rule.voiding("0004", "torn")).Data[bool](t)
 	ledger := Ledger + rule.period("GLOBAL")
 
-	first := elements(t, Data[fields](t, target.Do(t, ledger+"&to=1", ""))["list"], 1)[0]
+	first := elements(t, target.Do(t, ledger+"&to=1", "").Data[fields](t)["list"], 1)[0]
 	want(t, first, "kind=issued first=1 last=1 version=1 idempotencyKey=one code="+rule.Code+"0001")
 
 	got, cursor := "", ""
 	for range 3 {
 		query := "&from=3&to=7&limit=2&cursor=" + url.QueryEscape(cursor)
-		page := Data[codegen.LedgerPage](t, target.Do(t, ledger+query, ""))
+		page := target.Do(t, ledger+query, "").Data[codegen.LedgerPage](t)
 		for _, entry := range page.List {
 			got += fmt.Sprint(entry.First, entry.Voided != nil, ",")
 		}
@@ -36,8 +36,8 @@ func testLedger(t *testing.T, target Target) {
 func testLeasesAreAudited(t *testing.T, target Target) {
 	rule := target.NewRule(t, 6, `"leaseSize":50`)
 	target.Do(t, Generate, rule.Request()).WantText(t, rule.Code+"000001")
-	want(t, Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), "")), "issued=0 leased=50 unaccounted=0")
-	ledger := Data[fields](t, target.Do(t, Ledger+rule.period("GLOBAL"), ""))
+	want(t, target.Do(t, Audit+rule.period("GLOBAL"), "").Data[fields](t), "issued=0 leased=50 unaccounted=0")
+	ledger := target.Do(t, Ledger+rule.period("GLOBAL"), "").Data[fields](t)
 	want(t, elements(t, ledger["list"], 1)[0], "kind=leased first=1 last=50")
 	target.Do(t, Void, rule.voiding("000001", "leased")).WantError(t, 400, codegen.ErrBadRequest)
 }
@@ -50,16 +50,16 @@ func testImport(t *testing.T, target Target) {
 		ruleAndCounters := fmt.Sprintf(`"rule":%s,"counters":[{"resetKey":"GLOBAL","last":%d}]`, body, last)
 		return target.Do(t, Import, object(ruleAndCounters, members), tenant)
 	}
-	want(t, Data[fields](t, importing(rule.ID, 41, `"dryRun":true`)), "created=true raised=1")
+	want(t, importing(rule.ID, 41, `"dryRun":true`).Data[fields](t), "created=true raised=1")
 	target.Do(t, GetRule+rule.byID(), "", tenant).WantError(t, 404, codegen.ErrRuleNotFound)
-	want(t, Data[fields](t, importing(rule.ID, 41)), "created=true raised=1")
-	want(t, Data[fields](t, importing(rule.ID, 41)), "created=false raised=0")
-	want(t, Data[fields](t, importing(rule.ID, 50)), "created=false raised=1")
+	want(t, importing(rule.ID, 41).Data[fields](t), "created=true raised=1")
+	want(t, importing(rule.ID, 41).Data[fields](t), "created=false raised=0")
+	want(t, importing(rule.ID, 50).Data[fields](t), "created=false raised=1")
 	importing(rule.ID+1, 60).WantError(t, 409, codegen.ErrRuleExists)
 
-	want(t, Data[fields](t, target.Do(t, GetRule+rule.byID(), "", tenant)), "creator=admin ruleCode="+rule.Code)
+	want(t, target.Do(t, GetRule+rule.byID(), "", tenant).Data[fields](t), "creator=admin ruleCode="+rule.Code)
 	target.Do(t, Generate, rule.Request(), tenant).WantText(t, rule.Code+"0051")
-	want(t, Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), "", tenant)), "issued=51 unaccounted=0")
+	want(t, target.Do(t, Audit+rule.period("GLOBAL"), "", tenant).Data[fields](t), "issued=51 unaccounted=0")
 }
 
 func testBadOperations(t *testing.T, target Target) {
@@ -89,5 +89,5 @@ func testBadOperations(t *testing.T, target Target) {
 		target.Do(t, route+rule.period("GLOBAL"), "", "tenant-id: "+uniqueCode()).
 			WantError(t, 404, codegen.ErrRuleNotFound)
 	}
-	want(t, Data[fields](t, target.Do(t, Audit+rule.period("GLOBAL"), "")), "last=1 voided=0")
+	want(t, target.Do(t, Audit+rule.period("GLOBAL"), "").Data[fields](t), "last=1 voided=0")
 }

@@ -21,7 +21,7 @@ func testPreviewAndParse(t *testing.T, target Target) {
 	first, second := code+"-7-2026-001-8", code+"-7-2026-002-6"
 	wantPreview := func(body, want string) {
 		t.Helper()
-		if got := Data[fields](t, target.Do(t, Preview, body)); got["code"] != want {
+		if got := target.Do(t, Preview, body).Data[fields](t); got["code"] != want {
 			t.Fatalf("the preview is %v, want %s", got, want)
 		}
 	}
@@ -33,12 +33,12 @@ func testPreviewAndParse(t *testing.T, target Target) {
 	wantPreview(rule.Request(request), second)
 	target.Do(t, Preview, "{}").WantError(t, 400, codegen.ErrBadRequest, "ruleCode")
 
-	parsed := Data[fields](t, target.Do(t, Parse, rule.Request(`"code":"`+first+`"`)))
+	parsed := target.Do(t, Parse, rule.Request(`"code":"`+first+`"`)).Data[fields](t)
 	got := fmt.Sprintln(parsed["valid"], parsed["sequence"], parsed["resetKey"], parsed["bizParams"])
 	if got != "true 1 2026 map[shop:7]\n" {
 		t.Errorf("%s parses to %v", first, parsed)
 	}
-	parsed = Data[fields](t, target.Do(t, Parse, rule.Request(`"code":"`+code+`-7-2026-001-9"`)))
+	parsed = target.Do(t, Parse, rule.Request(`"code":"`+code+`-7-2026-001-9"`)).Data[fields](t)
 	if parsed["valid"] != false || parsed["reason"] != "the check digit is 9, but the rest of the code gives 8" {
 		t.Errorf("a wrong check digit parses to %v", parsed)
 	}
@@ -68,10 +68,10 @@ func testRepeatsAreRefused(t *testing.T, target Target) {
 
 func testHistory(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4)
-	Data[bool](t, target.Do(t, UpdateRule, rule.update(`"remark":"second"`)))
-	Data[bool](t, target.Do(t, DeleteRule+rule.byID(), ""))
+	target.Do(t, UpdateRule, rule.update(`"remark":"second"`)).Data[bool](t)
+	target.Do(t, DeleteRule+rule.byID(), "").Data[bool](t)
 	var got strings.Builder
-	for _, version := range Data[[]fields](t, target.Do(t, RuleHistory+rule.byID(), "")) {
+	for _, version := range target.Do(t, RuleHistory+rule.byID(), "").Data[[]fields](t) {
 		fmt.Fprintln(&got, version["version"], version["remark"], version["deleted"],
 			version["updater"] != "", version["updateTime"].(float64) > 0)
 	}

@@ -30,7 +30,7 @@ type pageData struct {
 
 func wantTrue(t *testing.T, reply Reply) {
 	t.Helper()
-	if !Data[bool](t, reply) {
+	if !reply.Data[bool](t) {
 		t.Errorf("got %s, want true", reply.Body)
 	}
 }
@@ -39,7 +39,7 @@ func testCreateAndGet(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4)
 	queries := []string{rule.byID(), "?ruleCode=" + rule.Code, "?id=&ruleCode=" + strings.ToLower(rule.Code)}
 	for _, query := range queries {
-		got := Data[ruleData](t, target.Do(t, GetRule+query, ""))
+		got := target.Do(t, GetRule+query, "").Data[ruleData](t)
 		if got.ID != rule.ID || got.RuleCode != rule.Code || got.RuleName != "测试 "+rule.Code ||
 			len(got.Segments) != 2 || got.SeqStrategy != "segment" {
 			t.Errorf("%s: got %+v", query, got)
@@ -54,23 +54,23 @@ func testCreateAndGet(t *testing.T, target Target) {
 
 func testUpdate(t *testing.T, target Target) {
 	rule := target.NewRule(t, 4, Strict, `"remark":"kept"`)
-	asRead := Data[jsontext.Value](t, target.Do(t, GetRule+rule.byID(), ""))
+	asRead := target.Do(t, GetRule+rule.byID(), "").Data[jsontext.Value](t)
 	wantTrue(t, target.Do(t, UpdateRule, string(asRead)))
 
-	before := Data[ruleData](t, target.Do(t, GetRule+rule.byID(), ""))
+	before := target.Do(t, GetRule+rule.byID(), "").Data[ruleData](t)
 	version := fmt.Sprintf(`"version":%d`, before.Version)
 	wantTrue(t, target.Do(t, UpdateRule, rule.update(version, `"ruleName":"renamed"`, `"remark":null`)))
 	target.Do(t, UpdateRule, rule.update(version, `"ruleName":"stale"`)).WantError(t, 409, codegen.ErrVersionConflict)
 	target.Do(t, UpdateRule, rule.update(`"ruleCode":"OTHER"`)).WantError(t, 400, codegen.ErrBadRequest, "ruleCode")
 
-	got := Data[ruleData](t, target.Do(t, GetRule+rule.byID(), ""))
+	got := target.Do(t, GetRule+rule.byID(), "").Data[ruleData](t)
 	if got.RuleName != "renamed" || got.Remark != "kept" || got.SeqStrategy != "lock" ||
 		len(got.Segments) != 2 || got.Version != before.Version+1 {
 		t.Errorf("got %+v, want only the name and version changed from %+v", got, before)
 	}
 
 	wantTrue(t, target.Do(t, UpdateRule, fmt.Sprintf(`{"id":"%d","remark":""}`, rule.ID)))
-	if got := Data[ruleData](t, target.Do(t, GetRule+rule.byID(), "")); got.Remark != "" {
+	if got := target.Do(t, GetRule+rule.byID(), "").Data[ruleData](t); got.Remark != "" {
 		t.Errorf("the remark is still %q", got.Remark)
 	}
 }
@@ -110,14 +110,14 @@ func testPageAndList(t *testing.T, target Target) {
 		{"?ruleName=" + url.QueryEscape("试 "+family+"1"), newestFirst[:2], 2},
 		{byCode + "NONE", nil, 0},
 	} {
-		got := Data[pageData](t, target.Do(t, PageRules+test.query, ""))
+		got := target.Do(t, PageRules+test.query, "").Data[pageData](t)
 		codes := codesOf(got.List, family)
 		if got.List == nil || !slices.Equal(codes, test.want) || got.Total != test.total {
 			t.Errorf("%s: got %v of %d, want %v of %d", test.query, codes, got.Total, test.want, test.total)
 		}
 	}
 
-	if got := codesOf(Data[[]ruleData](t, target.Do(t, ListRules, "")), family); !slices.Equal(got, enabled) {
+	if got := codesOf(target.Do(t, ListRules, "").Data[[]ruleData](t), family); !slices.Equal(got, enabled) {
 		t.Errorf("simple-list has %v, want %v", got, enabled)
 	}
 }

@@ -83,7 +83,7 @@ func testNoSpellingReachesAnotherTenant(t *testing.T, target Target) {
 	target.Do(t, GetRule+rule.byID(), "", asOther).WantError(t, 404, codegen.ErrRuleNotFound)
 	target.Do(t, UpdateRule, rule.update(`"status":1`), asOther).WantError(t, 404, codegen.ErrRuleNotFound)
 	target.Do(t, DeleteRule+rule.byID(), "", asOther).WantError(t, 404, codegen.ErrRuleNotFound)
-	if page := Data[pageData](t, target.Do(t, PageRules, "", asOther)); page.Total != 0 {
+	if page := target.Do(t, PageRules, "", asOther).Data[pageData](t); page.Total != 0 {
 		t.Errorf("a new tenant sees %+v", page.List)
 	}
 
@@ -111,9 +111,10 @@ func testAuthorsAreNotTakenFromTheBody(t *testing.T, target Target) {
 // Authors returns a rule's creator and updater.
 func (target Target) Authors(t *testing.T, rule Rule) (creator, updater string) {
 	t.Helper()
-	got := Data[struct {
+	type authors struct {
 		Creator string `json:"creator"`
 		Updater string `json:"updater"`
-	}](t, target.Do(t, GetRule+rule.byID(), ""))
+	}
+	got := target.Do(t, GetRule+rule.byID(), "").Data[authors](t)
 	return got.Creator, got.Updater
 }

@@ -33,7 +33,7 @@ func TestExampleStateMachine(t *testing.T) {
 
 	threeNumbers := `{"ruleName":"Invoices","ruleCode":"INVOICE","seqStrategy":"lock","segments":[` +
 		`{"type":"PREFIX","value":"INV"},{"type":"SEQUENCE","resetBy":"GLOBAL","paddingLen":1,"maxValue":3}]}`
-	apitest.Data[int64](t, r.Do(t, apitest.CreateRule, threeNumbers))
+	r.Do(t, apitest.CreateRule, threeNumbers).Data[int64](t)
 	output, history := moto.execute(t, must(r.template.StateMachine("Example"))(t),
 		`{"ruleCode":"INVOICE","documents":[{"id":"a"},{"id":"b"},{"id":"c"},{"id":"d"},{"id":"a"}]}`)
 

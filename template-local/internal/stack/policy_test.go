@@ -30,7 +30,7 @@ var rareCalls = map[string]func(*testing.T, *rig){
 	"ReplayUnderAnOldVersion": func(t *testing.T, r *rig) {
 		rule := r.NewRule(t, 4, apitest.Strict)
 		r.Do(t, apitest.Generate, keyed(rule, 1)).WantText(t, rule.Code+"0001")
-		apitest.Data[bool](t, r.Do(t, apitest.UpdateRule, fmt.Sprintf(`{"id":%d,"separator":"-"}`, rule.ID)))
+		r.Do(t, apitest.UpdateRule, fmt.Sprintf(`{"id":%d,"separator":"-"}`, rule.ID)).Data[bool](t)
 		r.stack.Kill(generate)
 		r.Do(t, apitest.Generate, keyed(rule, 1)).WantText(t, rule.Code+"0001")
 	},
@@ -38,13 +38,13 @@ var rareCalls = map[string]func(*testing.T, *rig){
 		rule := r.NewRule(t, 4, apitest.Strict)
 		for skipped := 1; skipped <= 48; skipped++ {
 			advance := rule.Request(fmt.Sprintf(`"next":%d,"reason":"paper"`, skipped+1))
-			apitest.Data[bool](t, r.Do(t, apitest.Advance, advance))
+			r.Do(t, apitest.Advance, advance).Data[bool](t)
 		}
 		want(t, r.Do(t, apitest.Audit+"?resetKey=GLOBAL&ruleCode="+rule.Code, ""), 200, `"skipped":48,"unaccounted":0`)
 	},
 	"AlertAndWithdrawnRequestRecord": func(t *testing.T, r *rig) {
 		rule := r.NewRule(t, 1, apitest.Strict)
-		apitest.Data[any](t, r.Do(t, apitest.Batch, rule.Request(`"count":9`)))
+		r.Do(t, apitest.Batch, rule.Request(`"count":9`)).Data[any](t)
 		r.stack.Kill(generate)
 		r.Do(t, apitest.Generate, keyed(rule, 1)).WantError(t, 409, codegen.ErrExhausted)
 	},
