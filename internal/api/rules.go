@@ -90,13 +90,5 @@ func pageRules(c call) (Response, error) {
 }
 
 func listEnabledRules(c call) (Response, error) {
-	rules, err := c.generator.Rules(c.ctx, codegen.RuleFilter{Status: new(codegen.Enabled)})
-	if err != nil {
-		return Response{}, err
-	}
-	summaries := make([]wire.RuleSummary, len(rules))
-	for i, rule := range rules {
-		summaries[i] = wire.RuleSummary{ID: rule.ID, RuleName: rule.RuleName, RuleCode: rule.RuleCode}
-	}
-	return success(summaries)
+	return reply(c.generator.RuleSummaries(c.ctx, codegen.RuleFilter{Status: new(codegen.Enabled)}))
 }

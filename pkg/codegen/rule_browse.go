@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -75,11 +76,7 @@ func (g *Generator) RulePage(
 ) (rules []Rule, total int, err error) {
 	rules = []Rule{}
 	err = g.withCatalog(ctx, func(_ context.Context, c *catalog) error {
-		for _, id := range slices.Backward(c.created) {
-			latest := c.byID[id]
-			if latest.Deleted || !filter.matches(latest) {
-				continue
-			}
+		for latest := range c.matching(filter) {
 			total++
 			if total <= skip || len(rules) >= limit {
 				continue
@@ -93,6 +90,37 @@ func (g *Generator) RulePage(
 		return nil
 	})
 	return rules, total, err
+}
+
+// RuleSummary is what it takes to offer a rule in a list.
+type RuleSummary struct {
+	ID       Int    `json:"id"`
+	RuleName string `json:"ruleName"`
+	RuleCode string `json:"ruleCode"`
+}
+
+// RuleSummaries is [Generator.Rules] for callers that need only names. It is far
+// cheaper, as it decodes and copies no segments.
+func (g *Generator) RuleSummaries(ctx context.Context, filter RuleFilter) (summaries []RuleSummary, err error) {
+	err = g.withCatalog(ctx, func(_ context.Context, c *catalog) error {
+		summaries = make([]RuleSummary, 0, len(c.created))
+		for latest := range c.matching(filter) {
+			summaries = append(summaries, RuleSummary{latest.Rule.ID, latest.Rule.RuleName, latest.Rule.RuleCode})
+		}
+		return nil
+	})
+	return summaries, err
+}
+
+// matching yields the latest save of each rule that matches, newest rule first.
+func (c *catalog) matching(filter RuleFilter) iter.Seq[*loggedSave] {
+	return func(yield func(*loggedSave) bool) {
+		for _, id := range slices.Backward(c.created) {
+			if latest := c.byID[id]; !latest.Deleted && filter.matches(latest) && !yield(latest) {
+				return
+			}
+		}
+	}
 }
 
 func (f RuleFilter) matches(saved *loggedSave) bool {

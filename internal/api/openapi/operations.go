@@ -112,7 +112,7 @@ var operations = map[string]Operation{
 	wire.ListRulesPath: {
 		id:      "listEnabledRules",
 		summary: "List the enabled rules",
-		data:    reflect.TypeFor[[]wire.RuleSummary](),
+		data:    reflect.TypeFor[[]codegen.RuleSummary](),
 	},
 	wire.RuleHistoryPath: {
 		id:       "ruleHistory",

@@ -34,10 +34,3 @@ type VoidRequest struct {
 	Code     string `json:"code"`
 	Reason   string `json:"reason"`
 }
-
-// RuleSummary is an element of the data of [ListRulesPath].
-type RuleSummary struct {
-	ID       codegen.Int `json:"id"`
-	RuleName string      `json:"ruleName"`
-	RuleCode string      `json:"ruleCode"`
-}
