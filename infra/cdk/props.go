@@ -17,6 +17,7 @@ import (
 
 	"github.com/codegen/codegen/internal/api"
 	"github.com/codegen/codegen/internal/input/validate"
+	"github.com/codegen/codegen/internal/lambda/iamrole"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -91,7 +92,6 @@ const maxRoleTenantsBytes = 3000
 
 var (
 	stagePattern   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]{0,127}$`)
-	rolePattern    = regexp.MustCompile(`^arn:aws[a-z-]*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]+$`)
 	originPattern  = regexp.MustCompile(`^https?://[a-z0-9.-]+(:\d+)?$`)
 	issuerPattern  = regexp.MustCompile(`^https://\S+$`)
 	domainPattern  = regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z0-9-]+$`)
@@ -142,14 +142,15 @@ func checkJWT(check *validate.Checker, jwt *JWT) {
 }
 
 func checkRoleTenants(check *validate.Checker, roleTenants map[string]string) {
-	tenants := map[string]string{}
+	tenants := map[iamrole.Role]string{}
 	for _, role := range slices.Sorted(maps.Keys(roleTenants)) {
-		check.That(matches(rolePattern, role),
+		check.That(iamrole.Valid(role) || isToken(role),
 			"%q must be a role's ARN, such as arn:aws:iam::123456789012:role/orders", role)
 		checkTenant(check, roleTenants[role])
-		// IAM treats two ARNs as one role if they differ only in path or in the case of the name.
-		account, path, _ := strings.Cut(role, ":role/")
-		name := account + ":" + strings.ToLower(path[strings.LastIndexByte(path, '/')+1:])
+		name := iamrole.Of(role)
+		if name == (iamrole.Role{}) {
+			continue // The whole ARN is a token, so its role is not known yet.
+		}
 		other, seen := tenants[name]
 		check.That(!seen || other == roleTenants[role], "the role %s is bound to two tenants", role)
 		tenants[name] = roleTenants[role]

@@ -49,12 +49,12 @@ func (e *engine) currentStamp(ctx context.Context) (stamp, error) {
 	if err != nil {
 		return stamp{}, err
 	}
-	return recorded.stamp, e.checkStamp(ctx, &recorded.stamp)
+	return recorded.stamp, e.checkStamp(ctx, recorded.stamp)
 }
 
-func (r *activeRule) checkStore(ctx context.Context) error { return r.engine.checkStamp(ctx, &r.stamp) }
+func (r *activeRule) checkStore(ctx context.Context) error { return r.engine.checkStamp(ctx, r.stamp) }
 
-func (e *engine) checkStamp(ctx context.Context, recorded *stamp) error {
+func (e *engine) checkStamp(ctx context.Context, recorded stamp) error {
 	switch identity, err := e.store.Identity(ctx); {
 	case err != nil || identity == recorded.Store:
 		return err
