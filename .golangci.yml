@@ -15,6 +15,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - makezero
     - modernize
     - nilerr
@@ -27,6 +28,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -15,6 +15,9 @@ OFFLINE_AWS := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=local AWS_SECRET
 # -count=1, because Go's test cache cannot see a change in a server or a built binary.
 GO_TEST := $(OFFLINE_AWS) go test -count=1
 
+QUICK_TREES := ./pkg/... ./internal/... ./docs/... ./test/release ./test/layout
+NEEDS_NODE := /(dynamostore|dynamorows|dynamoproxy|dynamotest)$$
+
 # Without cgo, the app shares its compiled CDK with the tests.
 CDK := CGO_ENABLED=0 CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true \
 	tools/node_modules/.bin/cdk --no-notices
@@ -27,7 +30,7 @@ DIST ?= dist
 .PHONY: dist dist-host
 .PHONY: synth bootstrap deploy
 .PHONY: run-stack demo-billing demo-pull emulator vendure lint-vendure
-.PHONY: build run test test-all test-extra test-dynamodb-local bench lint lint-console moto
+.PHONY: build run test test-quick test-all test-extra test-dynamodb-local bench lint lint-console moto
 
 build:
 	CGO_ENABLED=0 go build -o bin/codegen ./cmd/codegen
@@ -69,12 +72,19 @@ demo-billing demo-pull: demo-%: $(NODE_TOOLS) emulator
 test: $(NODE_TOOLS) emulator
 	CGO_ENABLED=0 $(GO_TEST) ./...
 
+# The packages whose tests need neither Node.js nor the CDK, less the tests that crash a
+# workflow at each of its steps. Many tests wait on a clock, so more run than there are cores.
+test-quick:
+	CGO_ENABLED=0 $(GO_TEST) -short -vet=off -p 6 -skip AtAnyMoment \
+		$$(go list $(QUICK_TREES) | grep -Ev '$(NEEDS_NODE)')
+
 test-all: test test-extra
 
 # Every test again under the race detector, with those tagged "extra". Needs a C
 # compiler, Chromium, and moto or micromamba.
 test-extra: $(NODE_TOOLS) emulator moto vendure
 	PATH="$(CURDIR)/bin/moto/bin:$$PATH" CGO_ENABLED=1 $(GO_TEST) -race -short -tags extra -timeout 30m ./...
+	CGO_ENABLED=1 $(GO_TEST) -race ./pkg/codegen -run TestSimulatedSchedules -schedules 600
 
 test-dynamodb-local:
 	trap '$(COMPOSE) down' EXIT; trap 'exit 130' INT TERM; \
