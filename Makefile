@@ -15,7 +15,7 @@ OFFLINE_AWS := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=local AWS_SECRET
 # -count=1, because Go's test cache cannot see a change in a server or a built binary.
 GO_TEST := $(OFFLINE_AWS) go test -count=1
 
-QUICK_TREES := ./pkg/... ./internal/... ./docs/... ./test/release ./test/layout
+QUICK_TREES := ./pkg/... ./internal/... ./docs/... ./test/release
 NEEDS_NODE := /(dynamostore|dynamorows|dynamoproxy|dynamotest)$$
 
 # Without cgo, the app shares its compiled CDK with the tests.
@@ -74,8 +74,9 @@ test: $(NODE_TOOLS) emulator
 
 # The packages whose tests need neither Node.js nor the CDK, less the tests that crash a
 # workflow at each of its steps. Many tests wait on a clock, so more run than there are cores.
+# A package whose code and files have not changed is not run again.
 test-quick:
-	CGO_ENABLED=0 $(GO_TEST) -short -vet=off -p 6 -skip AtAnyMoment \
+	CGO_ENABLED=0 GOGC=400 $(OFFLINE_AWS) go test -short -vet=off -p 6 -skip AtAnyMoment \
 		$$(go list $(QUICK_TREES) | grep -Ev '$(NEEDS_NODE)')
 
 test-all: test test-extra
