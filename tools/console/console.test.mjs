@@ -42,7 +42,7 @@ scenario('create, reorder, be refused, fix, generate and void', 'clerk', async (
   await see('Suggested fix');
   assert.equal(await page.locator('.collision code').count(), 2);
   await press('Create rule');
-  await see('Not saved. Mend the repeat first.');
+  await see('Not saved. Fix the repeat first.');
   await checkAccessibility();
   await press('Apply the fix');
   await seeCode('INV-202607-00001');

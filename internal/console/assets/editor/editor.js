@@ -102,7 +102,7 @@ export function Editor({ rule, onSaved }) {
       ${newer && html`<${Conflict} base=${base} draft=${draft} newer=${newer}
         onResolve=${(/** @type {Rule} */ resolved) => startFrom(newer, resolved)} />`}
       ${collisionShown
-        ? html`<p class="notice bad" role="alert">${t('Not saved. Mend the repeat first.', '未保存，请先解决重复问题。')}</p>`
+        ? html`<p class="notice bad" role="alert">${t('Not saved. Fix the repeat first.', '未保存，请先解决重复问题。')}</p>`
         : html`<${Problem} error=${saving.error} />`}
       <div class="row">
         <button class="primary" disabled=${saving.busy || (Boolean(draft.id) && !unsaved)}>

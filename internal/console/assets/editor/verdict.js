@@ -32,7 +32,7 @@ function CollisionNotice({ draft, collision: { code, requests, fix }, onFix }) {
       ? html`<strong>${t('Suggested fix', '修正建议')}</strong>
         <${Differences} list=${differences(draft, fixed)} />
         <button type="button" onClick=${() => onFix(fixed)}>${t('Apply the fix', '采用建议')}</button>`
-      : html`<p>${t('No small change mends it. Try a different text at the start.', '没有简单的修正办法，请尝试更换开头的固定文本。')}</p>`}
+      : html`<p>${t('No small change fixes it. Try a different text at the start.', '没有简单的修正办法，请尝试更换开头的固定文本。')}</p>`}
   </div>`;
 }
 
