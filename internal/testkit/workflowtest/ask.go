@@ -13,14 +13,13 @@ import (
 	"github.com/codegen/codegen/internal/testkit/apitest"
 	"github.com/codegen/codegen/internal/testkit/gatewaytest"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
-	"github.com/codegen/codegen/pkg/codegen"
 )
 
 // Caller is who calls the routes.
 const Caller = gatewaytest.User
 
 // Ask calls a route as API Gateway would, and returns the reply's data or its
-// [*codegen.Error]. The target is a path with any query. A string body is sent as
+// *codegen.Error. The target is a path with any query. A string body is sent as
 // it is, nil sends none, and any other value is sent as JSON.
 func Ask[T any](ctx context.Context, f *Function, tenant, target string, body any) (data T, _ error) {
 	workflow, method, err := findRoute(target)
@@ -43,12 +42,8 @@ func Ask[T any](ctx context.Context, f *Function, tenant, target string, body an
 		return data, err
 	}
 	defer response.Body.Close()
-	var reply struct {
-		Code codegen.ErrorCode `json:"code"`
-		Msg  string            `json:"msg"`
-		Data T                 `json:"data"`
-	}
-	if err = json.UnmarshalRead(response.Body, &reply); err == nil && reply.Code != 0 {
+	var reply wire.Envelope[T]
+	if err = json.UnmarshalRead(response.Body, &reply); err == nil && reply.Failed() {
 		err = reply.Code.Errorf("%s", reply.Msg)
 	}
 	return reply.Data, err

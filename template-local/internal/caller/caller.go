@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/codegen/codegen/internal/api"
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/internal/workflow/workflowapi"
 	"github.com/codegen/codegen/pkg/client"
 )
@@ -34,9 +35,7 @@ func Ask[T any](ctx context.Context, service *client.Client, path string, query 
 }
 
 func call[T any](ctx context.Context, service *client.Client, request client.RawRequest) (T, error) {
-	var envelope struct {
-		Data T `json:"data"`
-	}
+	var envelope wire.Envelope[T]
 	found := slices.IndexFunc(routes, func(route api.Route) bool { return route.Path == request.Path })
 	if found < 0 {
 		return envelope.Data, fmt.Errorf("no route has the path %s", request.Path)
