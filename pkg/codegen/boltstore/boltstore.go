@@ -1,64 +1,80 @@
-// Package boltstore is a [driver.Store] in one local file, for a single
-// process.
+// Package boltstore is the embedded store: a [driver.Store] in one local
+// directory, for a single process.
 //
 // No call is answered before the state it saw is on disk. Concurrent writes
-// share one transaction and its sync; a lone write waits for nobody.
+// share one commit and its sync; a lone write waits for nobody. Everything stored
+// has a checksum, so a damaged store gives the right answer or none. A copy of the
+// directory has another identity than the original, so a Generator refuses to
+// issue from it; see [Options].
 //
 // A call whose context ends returns [driver.ErrTransient] at once, and a write
-// may still apply; after PutAndAdd, later reads wait to see whether it did.
-// A full disk fails writes with ErrTransient until there is
-// space again. After a failed sync, every call fails with ErrTransient until
-// the file is opened anew.
+// may still apply; after PutAndAdd, later reads wait to see whether it did. A full
+// disk fails writes with ErrTransient until there is space again. If a sync fails,
+// damage is found, or the files are replaced, the store halts: every call then
+// fails with ErrTransient until it is opened anew.
+//
+// docs/internals/storage.md describes the files.
 package boltstore
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strconv"
-	"syscall"
-	"time"
+	"log/slog"
+	"sync"
+	"sync/atomic"
 
-	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
-
-	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/disk"
+	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/mark"
+	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/tables"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// FileName is the name of the store's file within its directory.
+// FileName is the name of the store's main file within its directory. A backup is
+// restored by saving it under this name in a new directory.
 const FileName = "codegen.db"
 
-// lockTimeout lets a process that was just killed finish releasing the file.
-const lockTimeout = 500 * time.Millisecond
-
 var (
-	metaBucket     = []byte("meta")
-	recordsBucket  = []byte("records")
-	countersBucket = []byte("counters")
-	formatKey      = []byte("format")
-	identityKey    = []byte("identity")
+	// ErrInUse means that another process has the store open.
+	ErrInUse = disk.ErrInUse
+	// ErrDamaged means that a file of the store, or a backup, is not as it was written.
+	ErrDamaged = disk.ErrDamaged
+	// ErrNoStore means that a directory holds no store.
+	ErrNoStore = errors.New("no store")
+
+	errClosed = errors.New("the embedded store is closed")
 )
-
-// ErrInUse means that another process has the file open.
-var ErrInUse = errors.New("in use by another process")
-
-var errClosed = errors.New("the embedded store is closed")
 
 // Store is safe for concurrent use.
 type Store struct {
-	db    *bbolt.DB
-	path  string
-	queue *writeQueue
-	gate  *syncGate
-	// commit writes and syncs a transaction. Tests replace it to stall or fail.
-	commit  func(*bbolt.Tx) error
-	stopped chan struct{}
+	main   *mainFile
+	tables *tables.Tables
+	logger *slog.Logger
+	// identity and copyNote are as in the header, and do not change while the store is open.
+	identity string
+	copyNote copyNote
+	// innerMark is beside the tables. outerMark is outside the directory, or nil.
+	innerMark, outerMark *mark.Mark
+	// position is that of the last commit.
+	position atomic.Int64
+	// journalSize lets the watcher notice a main file that has been cut short.
+	journalSize atomic.Int64
+
+	queue     *writeQueue
+	committer *committer
+	gate      readGate
+
+	// halted ends when the store must serve no more, and its cause says why.
+	halted     context.Context
+	cancelHalt context.CancelCauseFunc
+	// running ends when Close is called.
+	running context.Context
+	stop    context.CancelFunc
+	// background holds the committer, the watcher and the first check of the tables.
+	background sync.WaitGroup
+	// using is held for reading by each use of the tables from a caller's goroutine.
+	using     sync.RWMutex
+	closeOnce sync.Once
 }
 
 var (
@@ -69,147 +85,95 @@ var (
 // HoldsLargeCounters implements [driver.LargeCounterStore].
 func (*Store) HoldsLargeCounters() {}
 
-// Open opens the file [FileName] in dir, creating the directory (mode 0700) and
-// the file (0600) if they are absent. It fails within a second if another
-// process has the file open, and it refuses a file from a later release.
-func Open(dir string) (*Store, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, fmt.Errorf("find the data directory: %w", err)
+// Identity implements [driver.Store]. A restored [Backup] has a new one, and so
+// has a directory that was found to be a copy.
+func (s *Store) Identity(ctx context.Context) (string, error) {
+	if err := s.checkUsable(ctx); err != nil {
+		return "", err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("create the data directory: %w", err)
-	}
-	path := filepath.Join(dir, FileName)
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout, NoStatistics: true})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is %w: stop that process, "+
-			"choose another data directory, or use DynamoDB to share counters between processes", path, ErrInUse)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
-	}
-	syncedTx, err := prepare(db, dir)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
-	}
-	s := &Store{
-		db:      db,
-		path:    path,
-		queue:   newWriteQueue(),
-		gate:    newSyncGate(syncedTx),
-		commit:  (*bbolt.Tx).Commit,
-		stopped: make(chan struct{}),
-	}
-	go s.commitLoop()
-	return s, nil
+	return s.identity, nil
 }
 
-// Close finishes the writes already accepted and releases the file. Later calls
-// fail with a permanent error. Closing again does nothing.
-func (s *Store) Close() error {
-	s.queue.close()
-	<-s.stopped
-	if err := s.db.Close(); err != nil {
-		return fmt.Errorf("close %s: %w", s.path, err)
+// Origin says whether the directory was found to be a copy when it was opened. It
+// goes on saying so, also after a restart, until something is written to the store.
+func (s *Store) Origin() Origin { return s.copyNote.originAt(s.position.Load()) }
+
+// Halted is closed once the store has stopped for good. [Store.Err] then says why.
+func (s *Store) Halted() <-chan struct{} { return s.halted.Done() }
+
+// Err is nil unless the store has halted.
+func (s *Store) Err() error { return context.Cause(s.halted) }
+
+// halt refuses all further calls, and returns the first cause of that.
+func (s *Store) halt(cause error) error {
+	s.cancelHalt(transient(fmt.Errorf("the store has stopped, and serves nothing until it is opened again: %w", cause)))
+	return s.Err()
+}
+
+func (s *Store) checkUsable(ctx context.Context) error {
+	switch {
+	case s.running.Err() != nil:
+		return errClosed
+	case s.halted.Err() != nil:
+		return s.Err()
+	case ctx.Err() != nil:
+		return transient(ctx.Err())
 	}
 	return nil
 }
 
-// Identity implements [driver.Store]. A file restored from a [Backup] has a new
-// one. A copy made by any other means keeps it, and so goes unnoticed.
-func (s *Store) Identity(ctx context.Context) (string, error) {
-	var identity string
-	err := s.read(ctx, func(tx *bbolt.Tx) error {
-		identity = string(tx.Bucket(metaBucket).Get(identityKey))
-		return nil
-	})
-	if err != nil {
-		return "", err
-	}
-	return identity, nil
-}
-
-// prepare makes all that the file shows durable, and returns the id of its last
-// transaction.
-func prepare(db *bbolt.DB, dir string) (syncedTx int, err error) {
-	// A killed process may have left its last commit in the page cache only. That
-	// must reach the disk before a new commit reuses the pages it freed.
-	if err := db.Sync(); err != nil {
-		return 0, fmt.Errorf("sync: %w", err)
-	}
-	if err := syncDirectories(dir); err != nil {
-		return 0, err
-	}
-	// This commits even when nothing is new. A failed sync can leave the cached
-	// meta page marked clean though unwritten, and only a rewrite replaces it.
-	err = db.Update(func(tx *bbolt.Tx) error {
-		syncedTx = tx.ID()
-		return createBuckets(tx)
-	})
-	return syncedTx, err
-}
-
-func createBuckets(tx *bbolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, recordsBucket, countersBucket} {
-		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
-			return err
-		}
-	}
-	meta := tx.Bucket(metaBucket)
-	if stored := meta.Get(formatKey); stored != nil {
-		version, err := strconv.ParseInt(string(stored), 10, 64)
-		if err != nil {
-			return fmt.Errorf("format version %q: %w", stored, errDamaged)
-		}
-		if err := storerules.CheckFormat(version); err != nil {
-			return err
-		}
-	}
-	// A backup has none, so each restore of it draws its own.
-	if meta.Get(identityKey) == nil {
-		if err := meta.Put(identityKey, []byte(rand.Text())); err != nil {
-			return err
-		}
-	}
-	return meta.Put(formatKey, []byte(strconv.Itoa(driver.FormatVersion)))
-}
-
-// syncDirectories makes the file's name durable, up to the root: this process
-// or a killed one may have just created any part of the path.
-func syncDirectories(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // Windows cannot sync a directory.
-	}
-	for {
-		// Open never creates a directory that is unreadable or on a read-only mount.
-		err := syncDirectory(dir)
-		if err != nil && !isAny(err, fs.ErrPermission, errors.ErrUnsupported, syscall.EINVAL, syscall.EROFS) {
-			return err
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
+// Close finishes the writes already accepted and releases the files. Later calls
+// fail with a permanent error. Closing again does nothing.
+func (s *Store) Close() (err error) {
+	s.closeOnce.Do(func() {
+		s.queue.close()
+		s.stop()
+		// The committer may be stuck in tables that have given up.
+		_ = s.tables.Guarded(func() error {
+			s.background.Wait()
 			return nil
+		})
+		s.using.Lock()
+		defer s.using.Unlock()
+		if s.Err() == nil && s.checkInPlace() == nil {
+			// If this fails, as on a full disk, the journal keeps the commits for the next start.
+			if err := s.checkpoint(); err != nil {
+				s.logger.Warn("the embedded store's journal is left for the next start", "error", err)
+			}
 		}
-		dir = parent
-	}
+		err = s.release()
+	})
+	return err
 }
 
-func syncDirectory(dir string) error {
-	file, err := os.Open(dir)
-	if err != nil {
+// checkpoint moves every commit from the journal to the tables, and empties the journal.
+func (s *Store) checkpoint() error {
+	position := s.position.Load()
+	if position == s.main.header.Position && s.journalSize.Load() == 0 {
+		return nil
+	}
+	if err := s.tables.Flush(); err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	next := s.main.header
+	next.Position = position
+	if err := s.main.writeHeader(next); err != nil {
+		return err
+	}
+	s.journalSize.Store(0)
+	return errors.Join(s.main.dropBody(), s.syncMarks())
 }
 
-func isAny(err error, targets ...error) bool {
-	for _, target := range targets {
-		if errors.Is(err, target) {
-			return true
-		}
+// release closes whatever has been opened, the main file with its lock last.
+func (s *Store) release() error {
+	var errs []error
+	if s.tables != nil {
+		errs = append(errs, s.tables.Close())
 	}
-	return false
+	for _, m := range s.marks() {
+		errs = append(errs, m.Close())
+	}
+	return errors.Join(append(errs, s.main.file.Close())...)
 }
 
 func transient(cause error) error {

@@ -7,9 +7,8 @@ import (
 	"errors"
 	"math"
 
-	"go.etcd.io/bbolt"
-
 	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/tables"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
@@ -19,25 +18,26 @@ func (s *Store) Counter(ctx context.Context, key driver.Key) (driver.Counter, er
 		return driver.Counter{}, err
 	}
 	var counter driver.Counter
-	err := s.read(ctx, func(tx *bbolt.Tx) (err error) {
-		stored := tx.Bucket(countersBucket).Get(encodeKey(key))
-		if stored == nil {
-			return driver.ErrNoItem
-		}
-		counter, err = decodeCounter(stored)
+	err := s.read(ctx, func(c *tables.Cursor) (err error) {
+		counter, err = readCounter(c, key)
 		return err
 	})
-	if err != nil {
-		return driver.Counter{}, err
+	return counter, err
+}
+
+func readCounter(c *tables.Cursor, key driver.Key) (driver.Counter, error) {
+	stored, err := c.Get(encodeKey(key))
+	if stored == nil {
+		return driver.Counter{}, cmp.Or(err, driver.ErrNoItem)
 	}
-	return counter, nil
+	return decodeCounter(stored)
 }
 
 // Counters implements [driver.Store].
 func (s *Store) Counters(
 	ctx context.Context, query driver.Query,
 ) (counters []driver.KeyedCounter, more bool, err error) {
-	page, more, err := s.query(ctx, countersBucket, query, appendCounter)
+	page, more, err := s.query(ctx, query)
 	return page.Counters, more, err
 }
 
@@ -58,14 +58,14 @@ func (s *Store) putCounter(ctx context.Context, key driver.Key, counter driver.C
 	}
 	counter = counter.Clone()
 	return s.write(ctx, func(tx *transaction) error {
-		existing, found, err := tx.counter(key)
-		if err != nil {
+		existing, err := tx.counter(key)
+		if err != nil && !errors.Is(err, driver.ErrNoItem) {
 			return err
 		}
-		if found && existing.N >= bound {
+		if err == nil && existing.N >= bound {
 			return driver.ErrConditionFailed
 		}
-		tx.changed[key] = counter
+		tx.setCounter(key, counter)
 		return nil
 	})
 }
@@ -143,16 +143,15 @@ func (s *Store) updateCounter(
 	// An abandoned write may still be setting this, so it is read only on success.
 	var counter driver.Counter
 	err := s.write(ctx, func(tx *transaction) (err error) {
-		var found bool
-		counter, found, err = tx.counter(key)
-		if !found {
+		counter, err = tx.counter(key)
+		if errors.Is(err, driver.ErrNoItem) {
 			return driver.ErrConditionFailed
 		}
 		if err == nil {
 			err = change(tx, &counter)
 		}
 		if err == nil {
-			tx.changed[key] = counter
+			tx.setCounter(key, counter)
 		}
 		return err
 	})

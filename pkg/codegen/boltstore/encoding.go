@@ -3,13 +3,35 @@ package boltstore
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/codegen/codegen/internal/store/storerules"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-var errDamaged = errors.New("the embedded store holds a damaged item")
+// The first byte of an item's value gives its kind.
+const (
+	recordKind  = 'r'
+	counterKind = 'c'
+)
+
+// errMalformed is for an item that passed its checksum, and yet cannot be decoded.
+var errMalformed = fmt.Errorf("an item of the embedded store is %w", ErrDamaged)
+
+// isItem reports whether a key and a value can be decoded.
+func isItem(key, value []byte) bool {
+	if storerules.CheckKey(decodeKey(key)) != nil || len(value) == 0 {
+		return false
+	}
+	if value[0] == counterKind {
+		_, err := decodeCounter(value)
+		return err == nil
+	}
+	_, text, err := decodeRecord(value)
+	return err == nil && len(text) > 0 && utf8.Valid(text)
+}
 
 // encodeKey joins the parts with NUL. Neither part holds one, so a partition's
 // keys are adjacent and in the order of their sort keys.
@@ -25,25 +47,34 @@ func decodeKey(encoded []byte) driver.Key {
 	return driver.Key{Partition: partition, Sort: sort}
 }
 
-// encodeRecord writes the revision as a varint, then the value.
+// encodeRecord writes the kind, the revision as a varint, then the value.
 func encodeRecord(record driver.Record) []byte {
-	encoded := make([]byte, 0, binary.MaxVarintLen64+len(record.Value))
+	encoded := append(make([]byte, 0, 1+binary.MaxVarintLen64+len(record.Value)), recordKind)
 	return append(binary.AppendVarint(encoded, record.Revision), record.Value...)
 }
 
 // decodeRecord returns a value that is part of encoded.
 func decodeRecord(encoded []byte) (revision int64, value []byte, err error) {
-	return cutVarint(encoded)
+	if len(encoded) == 0 || encoded[0] != recordKind {
+		return 0, nil, errMalformed
+	}
+	return cutVarint(encoded[1:])
 }
 
-// encodeCounter writes N, Floor and the number of entries as varints, then each
-// entry after its length, then Start unless it is 0.
-func encodeCounter(counter driver.Counter) []byte {
-	size := 4 * binary.MaxVarintLen64
+// counterSize is about the length of an encoded counter.
+func counterSize(counter driver.Counter) int {
+	size := 1 + 4*binary.MaxVarintLen64
 	for _, entry := range counter.Recent {
 		size += 1 + len(entry)
 	}
-	encoded := binary.AppendVarint(make([]byte, 0, size), counter.N)
+	return size
+}
+
+// encodeCounter writes the kind; N, Floor and the number of entries as varints;
+// each entry after its length; and Start unless it is 0.
+func encodeCounter(counter driver.Counter) []byte {
+	encoded := append(make([]byte, 0, counterSize(counter)), counterKind)
+	encoded = binary.AppendVarint(encoded, counter.N)
 	encoded = binary.AppendVarint(encoded, counter.Floor)
 	encoded = binary.AppendVarint(encoded, int64(len(counter.Recent)))
 	for _, entry := range counter.Recent {
@@ -57,7 +88,10 @@ func encodeCounter(counter driver.Counter) []byte {
 
 // decodeCounter returns a counter that shares no memory with encoded.
 func decodeCounter(encoded []byte) (counter driver.Counter, err error) {
-	rest := bytes.Clone(encoded)
+	if len(encoded) == 0 || encoded[0] != counterKind {
+		return driver.Counter{}, errMalformed
+	}
+	rest := bytes.Clone(encoded[1:])
 	if counter.N, rest, err = cutVarint(rest); err != nil {
 		return driver.Counter{}, err
 	}
@@ -80,7 +114,7 @@ func decodeCounter(encoded []byte) (counter driver.Counter, err error) {
 		counter.Start, rest, err = cutVarint(rest)
 	}
 	if err != nil || len(rest) > 0 {
-		return driver.Counter{}, errDamaged
+		return driver.Counter{}, errMalformed
 	}
 	return counter, nil
 }
@@ -88,7 +122,7 @@ func decodeCounter(encoded []byte) (counter driver.Counter, err error) {
 func cutVarint(encoded []byte) (value int64, rest []byte, err error) {
 	value, size := binary.Varint(encoded)
 	if size <= 0 {
-		return 0, nil, errDamaged
+		return 0, nil, errMalformed
 	}
 	return value, encoded[size:], nil
 }
@@ -97,7 +131,7 @@ func cutVarint(encoded []byte) (value int64, rest []byte, err error) {
 func cutLength(encoded []byte) (length int, rest []byte, err error) {
 	value, rest, err := cutVarint(encoded)
 	if err != nil || value < 0 || value > int64(len(rest)) {
-		return 0, nil, errDamaged
+		return 0, nil, errMalformed
 	}
 	return int(value), rest, nil
 }

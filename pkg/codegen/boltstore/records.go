@@ -2,11 +2,11 @@ package boltstore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
-	"go.etcd.io/bbolt"
-
 	"github.com/codegen/codegen/internal/store/storerules"
+	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/tables"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
@@ -16,13 +16,13 @@ func (s *Store) Get(ctx context.Context, key driver.Key) ([]byte, error) {
 		return nil, err
 	}
 	var value []byte
-	err := s.read(ctx, func(tx *bbolt.Tx) error {
-		stored := tx.Bucket(recordsBucket).Get(encodeKey(key))
+	err := s.read(ctx, func(c *tables.Cursor) error {
+		stored, err := c.Get(encodeKey(key))
 		if stored == nil {
-			return driver.ErrNoItem
+			return cmp.Or(err, driver.ErrNoItem)
 		}
-		_, mapped, err := decodeRecord(stored)
-		value = bytes.Clone(mapped)
+		_, text, err := decodeRecord(stored)
+		value = bytes.Clone(text)
 		return err
 	})
 	if err != nil {
@@ -42,7 +42,11 @@ func (s *Store) Put(ctx context.Context, record driver.Record) error {
 func putting(record driver.Record) func(*transaction) error {
 	id, encoded, revision := encodeKey(record.Key), encodeRecord(record), record.Revision
 	return func(tx *transaction) error {
-		if stored := tx.records.Get(id); stored != nil {
+		stored, err := tx.record(id)
+		if err != nil {
+			return err
+		}
+		if stored != nil {
 			storedRevision, _, err := decodeRecord(stored)
 			if err != nil {
 				return err
@@ -51,7 +55,8 @@ func putting(record driver.Record) func(*transaction) error {
 				return driver.ErrConditionFailed
 			}
 		}
-		return tx.records.Put(id, encoded)
+		tx.setRecord(id, encoded)
+		return nil
 	}
 }
 
@@ -62,9 +67,9 @@ func (s *Store) Delete(ctx context.Context, key driver.Key, value []byte) error 
 	}
 	id, expected := encodeKey(key), bytes.Clone(value)
 	return s.write(ctx, func(tx *transaction) error {
-		stored := tx.records.Get(id)
+		stored, err := tx.record(id)
 		if stored == nil {
-			return driver.ErrConditionFailed
+			return cmp.Or(err, driver.ErrConditionFailed)
 		}
 		_, storedValue, err := decodeRecord(stored)
 		if err != nil {
@@ -73,12 +78,13 @@ func (s *Store) Delete(ctx context.Context, key driver.Key, value []byte) error 
 		if !bytes.Equal(storedValue, expected) {
 			return driver.ErrConditionFailed
 		}
-		return tx.records.Delete(id)
+		tx.setRecord(id, nil)
+		return nil
 	})
 }
 
 // Query implements [driver.Store].
 func (s *Store) Query(ctx context.Context, query driver.Query) (records []driver.Record, more bool, err error) {
-	page, more, err := s.query(ctx, recordsBucket, query, appendRecord)
+	page, more, err := s.query(ctx, query)
 	return page.Records, more, err
 }
