@@ -51,6 +51,13 @@ func (c Compaction) canWait(entries, capacity int) bool { return entries+c.Step 
 func (c *Counter) compact(ctx context.Context, state driver.Counter) error {
 	store := c.allocator.store.Driver
 	joint, isJoint := store.(driver.JointStore)
+	// A joint store applies many writes at once, so the counter may have grown far beyond
+	// what this caller's own write saw. Reading it again is cheap there.
+	if isJoint {
+		if latest, err := store.Counter(ctx, c.Key); err == nil && latest.Floor == state.Floor {
+			state = latest
+		}
+	}
 	moved := len(state.Recent) - c.allocator.Compaction.Keep
 	if !isJoint {
 		moved = min(moved, storerules.MaxTrimEntries)
