@@ -111,12 +111,20 @@ func copyRequest(header *fasthttp.RequestHeader) (http.Request, error) {
 	return r, nil
 }
 
+// maxKeptBody is the most to copy into fasthttp's own buffer, which a connection
+// keeps for as long as it is open.
+const maxKeptBody = 1 << 10
+
 func sendFast(exchange *fasthttp.RequestCtx, response api.Response) {
 	for _, field := range response.Headers {
 		exchange.Response.Header.Set(field.Name, field.Values[0])
 	}
 	exchange.SetStatusCode(response.Status)
-	exchange.SetBodyString(response.Body)
+	if len(response.Body) > maxKeptBody {
+		exchange.Response.SetBodyRaw([]byte(response.Body))
+	} else {
+		exchange.SetBodyString(response.Body)
+	}
 }
 
 var (
