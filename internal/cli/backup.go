@@ -25,16 +25,16 @@ type backupFlags struct {
 }
 
 func newBackupCommand() *cobra.Command {
-	flags := backupFlags{store: storeFlags{mustExist: true}}
+	var flags backupFlags
 	command := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy the embedded store to a new file",
 		Long: `Copy the embedded store, with every tenant's data, to a new file: from a running
-server, or with --data from the directory of a stopped one.
+server, or with --data from the directory of a stopped one. The whole store is
+checked first, and a damaged one gives no backup.
 
 To restore it, save the file as codegen.db in a new directory, and run
 "codegen recover". Until then it issues nothing, since its counters are behind.
-A copy made by any other means has no such protection.
 
 On DynamoDB, use point-in-time recovery instead.`,
 		Example: `  codegen backup 2026-07-15.db
@@ -68,7 +68,7 @@ func (f *backupFlags) run(command *cobra.Command, path string) error {
 	var size int64
 	err := atomicfile.Create(path, func(file *os.File) (err error) {
 		progress := newProgress(command, "Bytes copied", -1)
-		size, err = fill(command.Context(), io.MultiWriter(file, progress))
+		err = fill(command.Context(), io.MultiWriter(file, progress))
 		_ = progress.Finish()
 		if err != nil {
 			return err
@@ -76,7 +76,8 @@ func (f *backupFlags) run(command *cobra.Command, path string) error {
 		if err := boltstore.CheckBackup(file.Name()); err != nil {
 			return fmt.Errorf("the copy was discarded: %w", err)
 		}
-		return nil
+		size, err = file.Seek(0, io.SeekCurrent)
+		return err
 	})
 	if err != nil {
 		return err
@@ -91,27 +92,18 @@ func (f *backupFlags) run(command *cobra.Command, path string) error {
 	return nil
 }
 
-func (f *backupFlags) download(ctx context.Context, w io.Writer) (int64, error) {
+func (f *backupFlags) download(ctx context.Context, w io.Writer) error {
 	token, err := f.token.read()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	return downloadBackup(ctx, w, cmp.Or(f.endpoint, os.Getenv(envname.Endpoint), defaultEndpoint), token)
 }
 
-func (f *backupFlags) copyStopped(ctx context.Context, w io.Writer) (size int64, err error) {
-	store, err := f.store.openFile()
+func (f *backupFlags) copyStopped(ctx context.Context, w io.Writer) error {
+	err := boltstore.BackUpStopped(ctx, f.store.directory, w)
 	if errors.Is(err, boltstore.ErrInUse) {
-		return 0, fmt.Errorf("%s is in use; run this without --data, to ask the running server", &f.store)
+		return fmt.Errorf("%s is in use; run this without --data, to ask the running server", &f.store)
 	}
-	if err != nil {
-		return 0, fmt.Errorf("cannot use %s: %w", &f.store, err)
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	backup, err := store.Backup(ctx)
-	if err != nil {
-		return 0, err
-	}
-	size, err = backup.WriteTo(w)
-	return size, errors.Join(err, backup.Close())
+	return f.store.explain(err)
 }

@@ -20,10 +20,10 @@ import (
 // store before the first byte.
 const backupSilence = 10 * time.Minute
 
-func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (int64, error) {
+func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) error {
 	// Build a client only for its checks: that the endpoint is valid, and safe for the token.
 	if _, err := client.New(endpoint, client.Options{Token: token}); err != nil {
-		return 0, err
+		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -33,7 +33,7 @@ func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (i
 	address := strings.TrimRight(endpoint, "/") + server.BackupPath
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
@@ -41,7 +41,7 @@ func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (i
 	direct := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := direct.Do(request)
 	if err != nil {
-		return 0, &codegen.Error{
+		return &codegen.Error{
 			Code:    codegen.ErrUnavailable,
 			Message: "no reply from the server; if it is stopped, give --data DIR",
 			Cause:   err,
@@ -49,9 +49,10 @@ func downloadBackup(ctx context.Context, w io.Writer, endpoint, token string) (i
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return 0, backupRefusal(response)
+		return backupRefusal(response)
 	}
-	return io.Copy(w, watchedBody{response.Body, silence})
+	_, err = io.Copy(w, watchedBody{response.Body, silence})
+	return err
 }
 
 // watchedBody resets the silence timer at each read, and reports a failed read as ErrUnavailable.

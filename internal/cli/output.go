@@ -81,6 +81,14 @@ func sayf(out io.Writer, format string, args ...any) {
 	fmt.Fprintln(out, terminal.Text(fmt.Sprintf(format, args...)))
 }
 
+// counted returns "1 rule" or "2 rules".
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}
+
 // localTime gives the offset too, since the rule's zone may be another.
 func localTime(milliseconds codegen.Int) string {
 	if milliseconds == 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
 
 func init() { register(newRecoverCommand) }
@@ -28,7 +29,8 @@ type recoverFlags struct {
 }
 
 func newRecoverCommand() *cobra.Command {
-	flags := recoverFlags{store: storeFlags{mustExist: true}, from: storeFlags{mustExist: true}}
+	// The old store may be a copy, as of one on a read-only disk. It is refused if it is known to be older.
+	flags := recoverFlags{from: storeFlags{moved: true}}
 	command := &cobra.Command{
 		Use:   "recover (--data DIR | --table NAME) (--from-data DIR | --from-table NAME | --margin N)",
 		Short: "Let a restored store issue codes again",
@@ -41,7 +43,8 @@ nothing more, and its rules, counters and keys are merged into the restored one.
 If it is lost, give a margin above the most numbers that any one counter can have
 given or leased since the backup. Every counter skips that many.
 
-This opens the stores itself, so stop the server on an embedded store first.`,
+This opens the stores itself, so stop the server on an embedded store first. It
+checks an embedded store for damage before it changes anything.`,
 		Example: `  codegen recover --data restored --from-data old
   codegen recover --table codegen-restored --from-table codegen
   codegen recover --data restored --margin 5000`,
@@ -59,6 +62,7 @@ This opens the stores itself, so stop the server on an embedded store first.`,
 		"the latest `DAY` that a lost code can be dated, as 2026-07-15 (default: tomorrow in UTC)")
 	set.BoolVar(&flags.heirLost, "heir-lost", false,
 		"with --margin, use a retired store's data, as the store that took over from it is lost")
+	flags.store.addMarkDirTo(command)
 	flags.output.addTo(command)
 	return command
 }
@@ -104,20 +108,23 @@ func (f *recoverFlags) run(command *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	ctx := command.Context()
-	store, closeStore, err := f.store.open(ctx)
+	ctx, log := command.Context(), textLog(command)
+	f.from.markDir = f.store.markDir
+	if err := f.checkStores(ctx, log); err != nil {
+		return err
+	}
+	store, closeStore, err := f.store.open(ctx, log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, closeStore()) }()
 	if f.hasOldStore() {
 		var closeOld func() error
-		if recovery.From, closeOld, err = f.openOldStore(ctx); err != nil {
+		if recovery.From, closeOld, err = f.openOldStore(ctx, log); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, closeOld()) }()
 	}
-	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
 	generator, err := codegen.New(store, codegen.Options{Logger: log})
 	if err != nil {
 		return err
@@ -137,11 +144,34 @@ func (f *recoverFlags) run(command *cobra.Command) (err error) {
 	return nil
 }
 
-func (f *recoverFlags) openOldStore(ctx context.Context) (codegen.Store, func() error, error) {
+// checkStores reads both embedded stores whole, before either is changed.
+func (f *recoverFlags) checkStores(ctx context.Context, log *slog.Logger) error {
+	if f.store.directory != "" {
+		if _, err := f.store.checkDirectory(ctx, log); err != nil {
+			return err
+		}
+	}
+	if f.from.directory == "" {
+		return nil
+	}
+	report, err := f.from.checkDirectory(ctx, log)
+	switch {
+	case errors.Is(err, boltstore.ErrDamaged):
+		return fmt.Errorf("the old store cannot be merged, so use --margin: %w", errors.Unwrap(err))
+	case err != nil:
+		return fmt.Errorf("the old store: %w", err)
+	case report.Origin == boltstore.RolledBack:
+		return fmt.Errorf("the old store: %s is %w; name the one that served last, or use --margin",
+			&f.from, boltstore.ErrRolledBack)
+	}
+	return nil
+}
+
+func (f *recoverFlags) openOldStore(ctx context.Context, log *slog.Logger) (codegen.Store, func() error, error) {
 	if f.from.table != "" {
 		f.from.endpoint = f.store.endpoint
 	}
-	store, closeStore, err := f.from.open(ctx)
+	store, closeStore, err := f.from.open(ctx, log)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the old store: %w", err)
 	}
@@ -162,11 +192,12 @@ func (f *recoverFlags) describe(out io.Writer, margin int64, report codegen.Reco
 		sayf(out, "The store in %s needs no recovery. Nothing was changed.", &f.store)
 		return
 	}
-	sayf(out, "Recovered %s, with %d rules. It issues codes again; take a new backup now.", &f.store, report.Rules)
+	sayf(out, "Recovered %s, with %s. It issues codes again; take a new backup now.",
+		&f.store, counted(report.Rules, "rule"))
 	// A run that only finished an interrupted one has merged and skipped nothing.
 	if report.FromStopped || report.MergedRecords+report.MergedCounters > 0 {
-		sayf(out, "Merged from %s: %d counters, and %d records of rules, keys and the ledger.",
-			&f.from, report.MergedCounters, report.MergedRecords)
+		sayf(out, "Merged from %s: %s, and %s of rules, keys and the ledger.",
+			&f.from, counted(report.MergedCounters, "counter"), counted(report.MergedRecords, "record"))
 		if report.FromStopped {
 			sayf(out, "The old store is retired, and issues nothing more.")
 		} else {
@@ -177,7 +208,7 @@ func (f *recoverFlags) describe(out io.Writer, margin int64, report codegen.Reco
 	if report.Through == "" {
 		return
 	}
-	sayf(out, "Skipped up to %d numbers on each of %d counters.", margin, report.SkippedCounters)
+	sayf(out, "Skipped up to %d numbers on %s.", margin, counted(report.SkippedCounters, "counter"))
 	sayf(out, "A counter that the backup never saw skips as many, if its period began on or before %s.", report.Through)
 	sayf(out, "That includes every new counter that never resets.")
 	if !f.hasOldStore() {

@@ -18,6 +18,7 @@ import (
 	"github.com/codegen/codegen/internal/server"
 	"github.com/codegen/codegen/pkg/client"
 	"github.com/codegen/codegen/pkg/codegen"
+	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
 
 // ballastBytes counts as live heap, though its pages are never touched. Without
@@ -39,7 +40,7 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve (--data DIR | --table NAME)",
 		Short: "Serve the whole API and the web console from this process",
 		Long: `Serve the whole API from this process, on an embedded store or on DynamoDB.
-The web console is at /.
+The web console is at /. Create an embedded store first, with "codegen init".
 
 Any address but loopback needs a token, which callers send in the header
 "Authorization: Bearer TOKEN". GET /healthz needs none. On SIGTERM or Ctrl-C the
@@ -61,7 +62,7 @@ runs out is logged, and posted to the webhook if there is one.`,
 	command.Flags().StringVar(&flags.timeZone, "time-zone", "",
 		"IANA `ZONE` for new rules, such as Asia/Shanghai (default: this machine's)")
 	command.Flags().BoolVar(&flags.samples, "samples", false,
-		"create the sample rules that are absent, and print a request to try")
+		"create the store and the sample rules if they are absent, and print a request to try")
 	flags.store.addTo(command)
 	flags.token.addTo(command)
 	flags.alerts.addTo(command)
@@ -89,7 +90,8 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer, log *slog.Logger)
 	}
 	defer drainAlerts()
 
-	store, closeStore, err := f.store.open(ctx)
+	f.store.createDirectory, f.store.createTable = f.samples, true
+	store, closeStore, err := f.store.open(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -116,8 +118,7 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer, log *slog.Logger)
 	}
 	fmt.Fprintf(out, "Serving on http://%s from %s, in time zone %s\n", listener.Addr(), &f.store, zone)
 	if refusal != nil {
-		log.ErrorContext(ctx, "not issuing codes", "error", refusal)
-		sayf(out, "Not issuing codes: %v", refusal)
+		reportRefusal(ctx, out, log, store, refusal)
 	}
 	if withSamples {
 		fmt.Fprintf(out, "Try:\n  %s\n", sampleRequest(listener.Addr().(*net.TCPAddr), token != ""))
@@ -130,4 +131,14 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer, log *slog.Logger)
 	return untilHalted(ctx, store, func(ctx context.Context) error {
 		return server.ServeAPI(ctx, listener, handler, log)
 	})
+}
+
+// reportRefusal says why a server that answers reads will not issue codes.
+func reportRefusal(ctx context.Context, out io.Writer, log *slog.Logger, store codegen.Store, refusal error) {
+	log.ErrorContext(ctx, "not issuing codes", "error", refusal)
+	sayf(out, "Not issuing codes: %v", refusal)
+	if embedded, ok := store.(*boltstore.Store); ok && embedded.Origin() != boltstore.Original {
+		log.ErrorContext(ctx, originAdvice(embedded.Origin()), "origin", embedded.Origin())
+		sayf(out, "%s", originAdvice(embedded.Origin()))
+	}
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"github.com/codegen/codegen/pkg/codegen"
-	"github.com/codegen/codegen/pkg/codegen/boltstore"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore"
 	"github.com/codegen/codegen/pkg/codegen/dynamostore/dynamoconfig"
@@ -22,13 +20,18 @@ type storeFlags struct {
 	directory string
 	table     string
 	endpoint  string
-	// mustExist refuses to create the store.
-	mustExist bool
+	markDir   string
+
+	// createDirectory lets an embedded store be created, and createTable a table on a local DynamoDB.
+	createDirectory, createTable bool
+	// moved is as in [boltstore.Options].
+	moved bool
 }
 
 func (f *storeFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.directory, "data", "",
-		"keep rules and counters in the directory `DIR`, created if absent")
+		"keep rules and counters in the directory `DIR`, which \"codegen init\" has prepared")
+	f.addMarkDirTo(command)
 	command.Flags().StringVar(&f.table, "table", "", "keep rules and counters in the DynamoDB table `NAME`")
 	command.Flags().StringVar(&f.endpoint, "dynamodb-endpoint", "",
 		"`URL` of a local DynamoDB; the table is created there if absent")
@@ -41,7 +44,7 @@ func (f *storeFlags) String() string {
 	return fmt.Sprintf("directory %q", f.directory)
 }
 
-func (f *storeFlags) open(ctx context.Context) (store codegen.Store, closeStore func() error, err error) {
+func (f *storeFlags) open(ctx context.Context, log *slog.Logger) (_ codegen.Store, closeStore func() error, _ error) {
 	switch {
 	case f.directory != "" && f.table != "":
 		return nil, nil, errors.New("--data and --table exclude each other; give one")
@@ -54,9 +57,9 @@ func (f *storeFlags) open(ctx context.Context) (store codegen.Store, closeStore 
 		}
 		return table, func() error { return nil }, nil
 	case f.directory != "":
-		file, err := f.openFile()
+		file, err := f.openDirectory(log)
 		if err != nil {
-			return nil, nil, fmt.Errorf("cannot use %s: %w", f, err)
+			return nil, nil, err
 		}
 		return file, file.Close, nil
 	default:
@@ -64,25 +67,12 @@ func (f *storeFlags) open(ctx context.Context) (store codegen.Store, closeStore 
 	}
 }
 
-func (f *storeFlags) openFile() (*boltstore.Store, error) {
-	if f.mustExist {
-		info, err := os.Stat(filepath.Join(f.directory, boltstore.FileName))
-		if err == nil && info.Size() == 0 {
-			err = errors.New("the file is empty")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("it must be a directory that holds the store as %s: %w", boltstore.FileName, err)
-		}
-	}
-	return boltstore.Open(f.directory)
-}
-
 func (f *storeFlags) openTable(ctx context.Context) (*dynamostore.Store, error) {
 	store, err := dynamoconfig.Open(ctx, f.table, f.endpoint)
 	if err != nil {
 		return nil, err
 	}
-	if f.endpoint != "" && !f.mustExist {
+	if f.endpoint != "" && f.createTable {
 		if err := store.CreateTable(ctx); err != nil {
 			return nil, err
 		}

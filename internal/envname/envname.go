@@ -44,6 +44,8 @@ const (
 const (
 	// Token is the bearer token that callers must send.
 	Token = "CODEGEN_TOKEN"
+	// MarkDir is the directory for the embedded store's high-water mark.
+	MarkDir = "CODEGEN_MARK_DIR"
 	// AlertWebhook is where alerts go: a URL, or JSON with a url and a secret.
 	AlertWebhook = "CODEGEN_ALERT_WEBHOOK"
 )

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -25,7 +26,9 @@ var (
 	errNoBackups = codegen.ErrBadRequest.Errorf(
 		"this server is on DynamoDB, which keeps its own backups; use point-in-time recovery")
 	errBackupRunning = codegen.ErrUnavailable.Errorf("another backup is under way; try again when it has finished")
-	errBackupFailed  = codegen.ErrUnavailable.Errorf(
+	errStoreDamaged  = codegen.ErrInternal.Errorf(
+		"the store is damaged, so no backup was made and the server is stopping; its log names the file")
+	errBackupFailed = codegen.ErrUnavailable.Errorf(
 		"the store could not be copied, which needs as much free space as it takes; the server's log has the cause")
 )
 
@@ -62,7 +65,10 @@ func download(w http.ResponseWriter, r *http.Request, file *boltstore.Store) err
 	stream := streamWriter{w}
 	backup, err := file.Backup(r.Context())
 	stream.extendDeadline()
-	if err != nil {
+	if errors.Is(err, boltstore.ErrDamaged) {
+		send(w, api.Failure(errStoreDamaged))
+		return err
+	} else if err != nil {
 		send(w, api.Failure(errBackupFailed))
 		return err
 	}
