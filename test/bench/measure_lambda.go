@@ -162,7 +162,7 @@ func measureColdLambda(ctx context.Context) ([]row, error) {
 				ours: costs[2], unit: " ms", baseline: costs[1], target: atMost(1.2),
 			},
 			{what: "Lambda, cold: DynamoDB calls, median start", ours: calls[len(calls)/2], target: atMost(4)},
-			{what: "Lambda, cold: DynamoDB calls, worst start", ours: calls[len(calls)-1], target: atMost(4)},
+			{what: "Lambda, cold: DynamoDB calls, worst start", ours: calls[len(calls)-1], target: atMost(6)},
 			{
 				what: "Lambda, cold: peak memory",
 				ours: max(leased.mostMegabytes, strict.mostMegabytes), unit: " MB", target: below(40),

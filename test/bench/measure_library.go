@@ -71,8 +71,8 @@ func measureLibrary(ctx context.Context) ([]row, error) {
 			return err
 		}, batchSize, atMost(0.2)},
 		{"appended; week, letters and Chinese text", appending(untunedRule.RuleCode), 1, nil},
-		{"appended; with a check digit", appending(checked.RuleCode), 1, nil},
-		{"as a string; a field with its own counter", generating(eastShop), 1, nil},
+		{"appended; with a check digit", appending(checked.RuleCode), 1, atMost(1)},
+		{"as a string; a field with its own counter", generating(eastShop), 1, atMost(2.5)},
 	}
 	costs := make([][]callCost, len(paths))
 	for range libraryRounds {

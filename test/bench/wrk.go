@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	_ "embed"
 	"encoding/json/v2"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -21,14 +21,15 @@ var wrkScript []byte
 type load struct {
 	clients int
 	request codegen.Request
-	// keys, unless it is empty, gives every request a new idempotency key.
+	// keys, unless it is noKeys, gives every request a new idempotency key.
 	keys keyOrder
 }
 
-// keyOrder matters to the embedded store, where consecutive keys share pages.
+// keyOrder matters to the embedded store, where consecutive keys lie close together.
 type keyOrder string
 
 const (
+	noKeys          keyOrder = ""
 	consecutiveKeys keyOrder = "consecutive"
 	randomKeys      keyOrder = "random"
 )
@@ -46,29 +47,29 @@ func newWrk(owned *resources) (wrk, error) {
 }
 
 // send keeps up a load for a second, and fails if any request does.
-func (w wrk) send(ctx context.Context, port string, l load) (replies int64, perSecond float64, err error) {
+func (w wrk) send(ctx context.Context, port string, l load) (replies int64, result throughput, err error) {
 	body, err := json.Marshal(l.request)
 	if err != nil {
-		return 0, 0, err
+		return 0, result, err
 	}
 	address := urlOf(port) + wire.GeneratePath
 	args := []string{
 		"--threads=1", "--duration=1s", "--connections=" + strconv.Itoa(l.clients), "--script=" + string(w),
 		address, "--", string(body),
 	}
-	if l.keys != "" {
-		args = append(args, rand.Text(), string(l.keys))
+	if l.keys != noKeys {
+		args = append(args, strconv.FormatInt(rand.Int64N(1<<50), 10), string(l.keys))
 	}
 	output, err := outputOf(isolated(ctx, "wrk", args...))
 	if err != nil {
-		return 0, 0, err
+		return 0, result, err
 	}
-	var failures, microseconds int64
-	if err := scanAfter(output, "totals:", &replies, &failures, &microseconds); err != nil {
-		return 0, 0, err
+	var failures, microseconds, p99 int64
+	if err := scanAfter(output, "totals:", &replies, &failures, &microseconds, &p99); err != nil {
+		return 0, result, err
 	}
 	if failures > 0 || replies == 0 {
-		return 0, 0, fmt.Errorf("requests failed:\n%s", output)
+		return 0, result, fmt.Errorf("requests failed:\n%s", output)
 	}
-	return replies, float64(replies) / float64(microseconds) * 1e6, nil
+	return replies, throughput{float64(replies) / float64(microseconds) * 1e6, float64(p99) / 1000}, nil
 }
