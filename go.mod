@@ -32,6 +32,7 @@ require (
 	github.com/tidwall/gjson v1.22.1
 	github.com/valyala/fasthttp v1.81.0
 	github.com/yuin/goldmark v1.8.8
+	go.etcd.io/bbolt v1.5.1
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0

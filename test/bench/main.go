@@ -30,6 +30,8 @@ var groups = []group{
 	{"library", measureLibrary},
 	{"http-leased", measureLeasedHTTP},
 	{"http-strict", measureStrictHTTP},
+	{"idle", measureIdleConnections},
+	{"embedded", measureEmbedded},
 	{"lambda-warm", measureWarmLambda},
 	{"lambda-cold", measureColdLambda},
 	{"export", measureExport},

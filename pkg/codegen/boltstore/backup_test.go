@@ -2,6 +2,7 @@ package boltstore
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -63,10 +64,9 @@ func TestUnreadBackupHoldsUpNoWriteAndShowsNoFile(t *testing.T) {
 	store := open(t, dir)
 	expect(t, store.Put(t.Context(), record("a")), nil)
 	backup := beginBackup(t, store)
-	if entries, err := os.ReadDir(dir); err != nil || len(entries) != 1 {
+	if entries, err := os.ReadDir(dir); err != nil || len(entries) != 2 {
 		t.Errorf("the directory holds %v (%v), want the store alone", entries, err)
 	}
-	// Growth makes bbolt map the file anew, which waits for every open reader.
 	for i := range 8 {
 		large := record(strconv.Itoa(i))
 		large.Value = bytes.Repeat([]byte("x"), 300<<10)
@@ -87,7 +87,24 @@ func TestCheckBackup(t *testing.T) {
 	check := func(file []byte) error { return CheckBackup(filepath.Join(directoryWith(t, file), FileName)) }
 	expect(t, check(file), nil)
 	expectMessage(t, check(file[:len(file)-1]), "cut short")
-	expectMessage(t, check(nil), "not a backup")
-	expectMessage(t, check([]byte("<html>")), "not a backup")
-	expectMessage(t, CheckBackup(filepath.Join(dir, FileName)), "unnoticed")
+	expectMessage(t, check(nil), "empty")
+	expectMessage(t, check([]byte("<html>")), "does not start as a store or a backup")
+	expectMessage(t, CheckBackup(filepath.Join(dir, FileName)), "not a backup")
+}
+
+func TestABackupOfAKilledStoreHasItsJournalAndChangesNothing(t *testing.T) {
+	store, dir := usedStore(t)
+	killed := imageOf(t, dir)
+	dir = killed.writeOver(t, t.TempDir())
+	var backup bytes.Buffer
+	expect(t, BackUpStopped(t.Context(), dir, &backup), nil)
+	if !maps.EqualFunc(imageOf(t, dir), killed, bytes.Equal) {
+		t.Error("the store was changed")
+	}
+	restored := open(t, directoryWith(t, backup.Bytes()))
+	expectOrigin(t, restored, Restored)
+	expectItems(t, restored, itemsOf(t, store))
+	if got := formatAsBboltReads(t, directoryWith(t, backup.Bytes())); got != "3" {
+		t.Errorf("the earlier release reads the backup as format %q", got)
+	}
 }

@@ -1,7 +1,9 @@
 package boltstore
 
 import (
+	"cmp"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,8 +14,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"go.etcd.io/bbolt"
 
 	"github.com/codegen/codegen/internal/testkit/generatortest"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -26,9 +26,17 @@ var (
 	counterKey = driver.Key{Partition: "counters", Sort: "a"}
 )
 
+var quiet = slog.New(slog.DiscardHandler)
+
 func open(tb testing.TB, dir string) *Store {
 	tb.Helper()
-	store, err := Open(dir)
+	return openWith(tb, dir, Options{})
+}
+
+func openWith(tb testing.TB, dir string, options Options) *Store {
+	tb.Helper()
+	options.Logger = cmp.Or(options.Logger, quiet)
+	store, err := OpenWith(dir, options)
 	expect(tb, err, nil)
 	tb.Cleanup(func() { expect(tb, store.Close(), nil) })
 	return store
@@ -59,6 +67,7 @@ func addition(entry string) driver.Addition {
 }
 
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	empty := func(t *testing.T) codegen.Store { return open(t, t.TempDir()) }
 	storetest.Run(t, empty)
 	generatortest.Run(t, empty)
@@ -74,6 +83,42 @@ func TestOpenCreatesPrivateFiles(t *testing.T) {
 			t.Errorf("%s has mode %o, want %o", path, got, want)
 		}
 	}
+}
+
+func TestNoStoreIsCreatedWhereOneWasExpected(t *testing.T) {
+	parent := t.TempDir()
+	for _, dir := range []string{parent, filepath.Join(parent, "mistyped")} {
+		_, err := OpenWith(dir, Options{MustExist: true})
+		expect(t, err, ErrNoStore)
+	}
+	if entries, _ := os.ReadDir(parent); len(entries) > 0 {
+		t.Errorf("%v was created", entries)
+	}
+
+	_, err := Open(directoryWith(t, nil))
+	expectMessage(t, err, "damaged", "empty")
+	expect(t, open(t, parent).Close(), nil)
+	_, err = Open(directoryWith(t, imageOf(t, parent)[FileName]))
+	expectMessage(t, err, "damaged", "whole directory")
+	expect(t, os.Remove(filepath.Join(parent, FileName)), nil)
+	_, err = Open(parent)
+	expectMessage(t, err, "damaged", "no "+FileName)
+}
+
+func TestOnlyOneOfTwoCreatorsGetsTheStore(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	stores, errs := make([]*Store, 2), make([]error, 2)
+	var creators sync.WaitGroup
+	for i := range stores {
+		creators.Go(func() { stores[i], errs[i] = Open(dir) })
+	}
+	creators.Wait()
+	expect(t, errors.Join(errs...), ErrInUse)
+	winner := cmp.Or(stores...)
+	expect(t, winner.Put(t.Context(), record("a")), nil)
+	expect(t, winner.Close(), nil)
+	expectItems(t, open(t, dir), items{recordKey: "record value"})
 }
 
 func TestDataOutlivesClose(t *testing.T) {
@@ -112,17 +157,15 @@ func TestSecondOpenIsRefused(t *testing.T) {
 func TestLaterFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	store := open(t, dir)
-	later := strconv.Itoa(driver.FormatVersion + 1)
-	expect(t, store.db.Update(func(tx *bbolt.Tx) error {
-		if got := string(tx.Bucket(metaBucket).Get(formatKey)); got != strconv.Itoa(driver.FormatVersion) {
-			t.Errorf("the file records format %q", got)
-		}
-		return tx.Bucket(metaBucket).Put(formatKey, []byte(later))
-	}), nil)
 	expect(t, store.Close(), nil)
+	later := store.main.header
+	later.Format++
+	start, err := later.appendTo(notice)
+	expect(t, err, nil)
+	image{FileName: start}.writeOver(t, dir)
 	for range 2 { // A refusal must leave the file unlocked and unchanged.
 		_, err := Open(dir)
-		expectMessage(t, err, FileName, "format version "+later, "upgrade")
+		expectMessage(t, err, FileName, "format version 4", "upgrade")
 	}
 }
 
@@ -134,7 +177,7 @@ func FuzzDecodeCounter(f *testing.F) {
 	f.Fuzz(func(t *testing.T, encoded []byte) {
 		counter, err := decodeCounter(encoded)
 		if err != nil {
-			expect(t, err, errDamaged)
+			expect(t, err, errMalformed)
 			return
 		}
 		if len(encoded) < len(valid) && strings.HasPrefix(string(valid), string(encoded)) {

@@ -126,7 +126,7 @@ func (c *committer) switchHalves() error {
 	s := c.store
 	if c.otherHalf != nil {
 		if err := s.tables.Await(c.otherHalf); err != nil {
-			return transient(fmt.Errorf("%s cannot be written: free some disk space: %w", s.main.tablesDir(), err))
+			return transient(fmt.Errorf("%s cannot be written, so check the free disk space: %w", s.main.tablesDir(), err))
 		}
 	}
 	flush, err := s.tables.StartFlush()

@@ -81,8 +81,8 @@ func (e *examination) readPositions(main *mainFile, tablesDir string) error {
 	return err
 }
 
-// verifyAtStartBytes takes about a tenth of a second to check.
-const verifyAtStartBytes = 64 << 20
+// verifyAtStartBytes takes about a tenth of a second to check. A test lowers it.
+var verifyAtStartBytes int64 = 64 << 20
 
 // verifyIfSmall checks every block of the tables, unless that would delay the start.
 // Each block is also checked whenever it is read.

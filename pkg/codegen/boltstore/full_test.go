@@ -18,7 +18,7 @@ func TestFileThatCannotGrowRecovers(t *testing.T) {
 	expect(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &original), nil)
 	liftLimit := func() { expect(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &original), nil) }
 	defer liftLimit()
-	expect(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8 << 20, Max: original.Max}), nil)
+	expect(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2 << 20, Max: original.Max}), nil)
 
 	var large driver.Record
 	var err error
@@ -33,5 +33,33 @@ func TestFileThatCannotGrowRecovers(t *testing.T) {
 	expect(t, err, driver.ErrNoItem)
 
 	liftLimit()
+	expect(t, store.Put(t.Context(), large), nil)
+}
+
+// With no file descriptor to spare, the journal can be written and the tables cannot.
+func TestTheJournalKeepsWhatTheTablesCannotTake(t *testing.T) {
+	dir := t.TempDir()
+	store := open(t, dir)
+	var original syscall.Rlimit
+	expect(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &original), nil)
+	liftLimit := func() { expect(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &original), nil) }
+	defer liftLimit()
+	expect(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 3, Max: original.Max}), nil)
+
+	var large driver.Record
+	var err error
+	for i := 0; err == nil && i < 100; i++ {
+		large = record(strconv.Itoa(i))
+		large.Value = bytes.Repeat([]byte("x"), 300<<10)
+		err = store.Put(t.Context(), large)
+	}
+	expect(t, err, driver.ErrTransient)
+	expectMessage(t, err, "disk space")
+	want := itemsOf(t, store)
+	expect(t, store.Close(), nil)
+
+	liftLimit()
+	store = open(t, dir)
+	expectItems(t, store, want)
 	expect(t, store.Put(t.Context(), large), nil)
 }

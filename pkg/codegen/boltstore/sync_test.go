@@ -9,35 +9,26 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"go.etcd.io/bbolt"
-
 	"github.com/codegen/codegen/internal/testkit/ruletest"
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
-// holdSyncs stops each commit where bbolt has written its meta page and not yet
-// synced it. Each value sent on the channel is the result of one sync.
+// holdSyncs stops each commit once it is written and not yet synced. Each value sent
+// on the channel is the result of one sync.
 func holdSyncs(t *testing.T, store *Store) chan<- error {
 	results := make(chan error)
 	t.Cleanup(func() { close(results) })
-	store.db.NoSync = true
-	commit := store.commit
-	store.commit = func(tx *bbolt.Tx) error {
-		if err := commit(tx); err != nil {
-			return err
-		}
-		return <-results
-	}
+	store.committer.sync = func() error { return <-results }
 	return results
 }
 
 func countCommits(store *Store) *atomic.Int64 {
 	var commits atomic.Int64
-	commit := store.commit
-	store.commit = func(tx *bbolt.Tx) error {
+	sync := store.committer.sync
+	store.committer.sync = func() error {
 		commits.Add(1)
-		return commit(tx)
+		return sync()
 	}
 	return &commits
 }
@@ -86,9 +77,11 @@ func TestAKeyedRequestTakesOneCommit(t *testing.T) {
 }
 
 func TestCommitsAreSynced(t *testing.T) {
-	if db := open(t, t.TempDir()).db; db.NoSync || db.NoGrowSync {
-		t.Fatal("bbolt's syncs are turned off")
-	}
+	store, err := Open(t.TempDir())
+	expect(t, err, nil)
+	expect(t, store.Close(), nil)
+	// Only a call to the system can notice that the file has been closed.
+	expectMessage(t, store.committer.sync(), "sync")
 }
 
 func TestNoReplyBeforeItsSync(t *testing.T) {
@@ -128,18 +121,9 @@ func TestNoReplyBeforeItsSync(t *testing.T) {
 		expect(t, <-first, nil)
 		synctest.Wait()
 
-		// The second commit is now visible in the file, and not synced.
-		query := driver.Query{Partition: recordKey.Partition}
-		calls = append(calls, []call{
-			{"Put refused after the batch", driver.ErrConditionFailed, beginPut(t, store, "a")},
-			{"Get", nil, begin(func() error { _, err := store.Get(ctx, recordKey); return err })},
-			{"Get of the deleted", driver.ErrNoItem, begin(func() error {
-				_, err := store.Get(ctx, deleted.Key)
-				return err
-			})},
-			{"Query", nil, begin(func() error { _, _, err := store.Query(ctx, query); return err })},
-			{"Counter", nil, begin(func() error { _, err := store.Counter(ctx, counterKey); return err })},
-		}...)
+		// The second commit is now in the journal, and not synced. Reads do not see it.
+		calls = append(calls, call{"Put refused after the batch", driver.ErrConditionFailed, beginPut(t, store, "a")})
+		expectItems(t, store, items{deleted.Key: "record value", record("first").Key: "record value"})
 		for _, c := range calls {
 			if len(c.reply) > 0 {
 				t.Errorf("%s was answered before the sync", c.name)
@@ -157,7 +141,7 @@ func TestNoReplyBeforeItsSync(t *testing.T) {
 func TestWaitingWritesShareCommits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := open(t, t.TempDir())
-		commits, syncs := countCommits(store), holdSyncs(t, store)
+		syncs, commits := holdSyncs(t, store), countCommits(store)
 		var replies []chan error
 		for i := range 1 + maxBatch + 10 {
 			replies = append(replies, beginPut(t, store, strconv.Itoa(i)))
@@ -187,7 +171,6 @@ func TestCancelledCallsReturnAtOnce(t *testing.T) {
 		replies := []chan error{
 			begin(func() error { return store.Put(ctx, record("a")) }),
 			begin(func() error { return store.Put(ctx, record("queued")) }),
-			begin(func() error { _, err := store.Get(ctx, recordKey); return err }),
 		}
 		cancel()
 		for _, reply := range replies {
@@ -209,9 +192,9 @@ func TestReadsAwaitAnAbandonedPutAndAdd(t *testing.T) {
 		store := open(t, t.TempDir())
 		expect(t, store.CreateCounter(t.Context(), counterKey, driver.Counter{}), nil)
 		stalled := make(chan struct{})
-		store.commit = func(tx *bbolt.Tx) error {
+		store.committer.sync = func() error {
 			<-stalled
-			return tx.Commit()
+			return nil
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		abandoned := begin(func() error {
