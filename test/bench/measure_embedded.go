@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
 )
 
@@ -68,7 +69,7 @@ func (s *codegenServer) footprint(ctx context.Context, owned *resources) (f foot
 	}
 	// This counts the journal, and any files that a compaction has yet to delete.
 	size, sizeErr := directorySize(s.data)
-	counters, countErr := s.client.Counters(ctx, request.RuleCode, "")
+	counters, _, countErr := s.client.Counters(ctx, request.RuleCode, "", 1, wire.MaxPageSize)
 	if err := cmp.Or(sizeErr, countErr, s.process.Kill()); err != nil {
 		return f, err
 	}
