@@ -43,7 +43,7 @@ func adoptStore(command *cobra.Command, flags *storeFlags) error {
 		return err
 	}
 	if report.Origin == boltstore.RolledBack || report.Origin == boltstore.Restored {
-		return fmt.Errorf("%s was not adopted, as it would repeat codes. %s", flags, originAdvice(report.Origin))
+		return fmt.Errorf("%s was not adopted, as it would repeat codes: %s", flags, originAdvice(report.Origin))
 	}
 	store, err := flags.openDirectory(log)
 	if err != nil {

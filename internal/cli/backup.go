@@ -74,7 +74,7 @@ func (f *backupFlags) run(command *cobra.Command, path string) error {
 			return err
 		}
 		if err := boltstore.CheckBackup(file.Name()); err != nil {
-			return fmt.Errorf("the copy was discarded: %w", err)
+			return fmt.Errorf("the copy was discarded, as it is not a backup that can be restored: %w", err)
 		}
 		size, err = file.Seek(0, io.SeekCurrent)
 		return err

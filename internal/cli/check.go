@@ -51,12 +51,13 @@ func (f *checkFlags) run(command *cobra.Command) error {
 		return printJSON(command.OutOrStdout(), report)
 	}
 	out := command.OutOrStdout()
-	sayf(out, "No damage in %s: %s and %s.", &f.store, counted(report.Counters, "counter"), counted(report.Records, "record"))
+	sayf(out, "No damage in %s: %s and %s.", &f.store,
+		counted(report.Counters, "counter"), counted(report.Records, "record"))
 	if report.Format == 2 {
 		sayf(out, "It is in format version 2, which has no checksums, so only its structure was checked.")
 	}
 	if advice := originAdvice(report.Origin); advice != "" {
-		sayf(out, "It issues no codes yet. %s", advice)
+		sayf(out, "It issues no codes yet: %s.", advice)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ const exitHelp = `Exit status:
   0    done
   1    bad arguments, a bad file, or any failure not listed here
   2    the answer is no: an invalid code, an unused key, an unaccounted number,
-       a shop's failed test or action
+       a damaged store, a shop's failed test or action
   3    the service refused the request
   4    the credentials are missing or not enough
   5    the service is unavailable; repeat the command, with the same --key

@@ -52,10 +52,10 @@ checks an embedded store for damage before it changes anything.`,
 		RunE: func(command *cobra.Command, _ []string) error { return flags.run(command) },
 	}
 	set := command.Flags()
-	set.StringVar(&flags.store.directory, "data", "", "the directory `DIR` that holds the restored codegen.db")
+	set.StringVar(&flags.store.directory, "data", "", "the directory `DIR` that holds the restored store")
 	set.StringVar(&flags.store.table, "table", "", "the restored DynamoDB table `NAME`")
 	set.StringVar(&flags.store.endpoint, "dynamodb-endpoint", "", "`URL` of a local DynamoDB, for both tables")
-	set.StringVar(&flags.from.directory, "from-data", "", "the directory `DIR` that holds the old codegen.db")
+	set.StringVar(&flags.from.directory, "from-data", "", "the directory `DIR` that holds the old store")
 	set.StringVar(&flags.from.table, "from-table", "", "the old DynamoDB table `NAME`")
 	set.StringVar(&flags.margin, "margin", "", "skip `N` numbers on every counter, if the old store is lost")
 	set.StringVar(&flags.through, "through", "",
@@ -145,9 +145,10 @@ func (f *recoverFlags) run(command *cobra.Command) (err error) {
 }
 
 // checkStores reads both embedded stores whole, before either is changed.
-func (f *recoverFlags) checkStores(ctx context.Context, log *slog.Logger) error {
+func (f *recoverFlags) checkStores(ctx context.Context, log *slog.Logger) (err error) {
+	var restored boltstore.Report
 	if f.store.directory != "" {
-		if _, err := f.store.checkDirectory(ctx, log); err != nil {
+		if restored, err = f.store.checkDirectory(ctx, log); err != nil {
 			return err
 		}
 	}
@@ -163,6 +164,10 @@ func (f *recoverFlags) checkStores(ctx context.Context, log *slog.Logger) error 
 	case report.Origin == boltstore.RolledBack:
 		return fmt.Errorf("the old store: %s is %w; name the one that served last, or use --margin",
 			&f.from, boltstore.ErrRolledBack)
+	case restored.Origin == boltstore.Original && report.Origin == boltstore.Copied:
+		// Opening the old store would adopt it, and nothing would then retire it.
+		return fmt.Errorf("%s needs no recovery, and %s is a copy. "+
+			"Give the restored store as --data, and the one that served last as --from-data", &f.store, &f.from)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -135,10 +136,11 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer, log *slog.Logger)
 
 // reportRefusal says why a server that answers reads will not issue codes.
 func reportRefusal(ctx context.Context, out io.Writer, log *slog.Logger, store codegen.Store, refusal error) {
-	log.ErrorContext(ctx, "not issuing codes", "error", refusal)
-	sayf(out, "Not issuing codes: %v", refusal)
-	if embedded, ok := store.(*boltstore.Store); ok && embedded.Origin() != boltstore.Original {
-		log.ErrorContext(ctx, originAdvice(embedded.Origin()), "origin", embedded.Origin())
-		sayf(out, "%s", originAdvice(embedded.Origin()))
+	reason := refusal.Error()
+	// The Generator takes every copy for a restored backup. The embedded store knows more.
+	if embedded, ok := store.(*boltstore.Store); ok {
+		reason = cmp.Or(originAdvice(embedded.Origin()), reason)
 	}
+	log.ErrorContext(ctx, "not issuing codes", "error", reason)
+	sayf(out, "Not issuing codes: %s", reason)
 }

@@ -59,7 +59,9 @@ func userStateDir() (string, error) {
 // withOptions calls use with the store's options. If the default directory for
 // marks cannot be used, as under an account with no home, it warns and goes
 // without. One that the user has named must work.
-func (f *storeFlags) withOptions[T any](log *slog.Logger, use func(boltstore.Options) (T, error)) (result T, err error) {
+func (f *storeFlags) withOptions[T any](
+	log *slog.Logger, use func(boltstore.Options) (T, error),
+) (result T, err error) {
 	options := boltstore.Options{MustExist: !f.createDirectory, MarkDir: f.chosenMarkDir(), Moved: f.moved, Logger: log}
 	if options.MarkDir != "" {
 		return use(options)
@@ -88,34 +90,55 @@ func (f *storeFlags) checkDirectory(ctx context.Context, log *slog.Logger) (bolt
 	report, err := f.withOptions(log, func(options boltstore.Options) (boltstore.Report, error) {
 		return boltstore.Check(ctx, f.directory, options)
 	})
+	if errors.Is(err, boltstore.ErrInUse) {
+		return report, fmt.Errorf("%s is %w; stop its server first", f, boltstore.ErrInUse)
+	}
 	return report, f.explain(err)
 }
 
 // explain adds what to do about an error of the embedded store.
 func (f *storeFlags) explain(err error) error {
+	const onlyIfNew = "Only for a new service, whose numbers start at 1, "
 	switch {
 	case err == nil:
 		return nil
+	case isFile(f.directory):
+		return fmt.Errorf("%q is a file, and a store is a directory. To use a backup, save it as %s in a new one",
+			f.directory, boltstore.FileName)
 	case errors.Is(err, boltstore.ErrNoStore):
 		return fmt.Errorf("%w. Check the path, and that its volume is mounted. "+
-			"Only for a new service, whose numbers start at 1, run `codegen init --data DIR`", err)
+			onlyIfNew+"run `codegen init --data DIR`", err)
+	case errors.Is(err, boltstore.ErrDamaged) && holdsOnlyAnEmptyFile(f.directory):
+		return fmt.Errorf("%w. If a store or a backup was meant to be here, copy it again. "+
+			onlyIfNew+"delete the file and run `codegen init --data DIR`", err)
 	case errors.Is(err, boltstore.ErrDamaged):
-		return fmt.Errorf("%w. Keep the directory as it is, restore a backup in a new one, "+
-			"and run `codegen recover` on that", err)
+		return fmt.Errorf("%w. If this is a copy, make it again. Otherwise keep the directory as it is, "+
+			"put your newest good backup in a new one, and run `codegen recover --margin N` on that", err)
 	}
 	return fmt.Errorf("cannot use %s: %w", f, err)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func holdsOnlyAnEmptyFile(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	info, err := os.Stat(filepath.Join(dir, boltstore.FileName))
+	return len(entries) == 1 && err == nil && info.Size() == 0
 }
 
 // originAdvice says what a directory that is not the original needs before it issues codes.
 func originAdvice(origin boltstore.Origin) string {
 	switch origin {
 	case boltstore.Copied:
-		return "These files are a copy of a store. If you moved it here, and it has not served since, " +
-			"run `codegen adopt`. Otherwise run `codegen recover`."
+		return "these files are a copy of a store. If you moved it here, and the original has not served since, " +
+			"run `codegen adopt`. If the copy may be an old one, run `codegen recover`"
 	case boltstore.RolledBack:
-		return "These files are an older copy of a store that has been used since. Run `codegen recover`."
+		return "these files are an older copy of a store that has been used since; run `codegen recover`"
 	case boltstore.Restored:
-		return "These files come from a backup. Run `codegen recover`."
+		return "these files come from a backup; run `codegen recover`"
 	}
 	return ""
 }
