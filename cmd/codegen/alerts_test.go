@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -20,16 +19,6 @@ func (s *service) take(t *testing.T, rule apitest.Rule, first, last int) {
 	t.Helper()
 	for number := first; number <= last; number++ {
 		s.Do(t, apitest.Generate, rule.Request()).WantText(t, fmt.Sprint(rule.Code, number))
-	}
-}
-
-func (s *service) stop(t *testing.T) {
-	t.Helper()
-	if err := s.process.Process.Signal(syscall.SIGTERM); err != nil {
-		t.Fatal(err)
-	}
-	if err := s.process.Wait(); err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -47,7 +36,7 @@ func webhook(t *testing.T, reply http.HandlerFunc) (url string, bodies *logtest.
 }
 
 func testAlertsAreLoggedWithNoWebhook(t *testing.T, p program) {
-	s := p.serve(t, "--data", t.TempDir())
+	s := p.serve(t, "--data", p.newStore(t))
 	rule := s.NewRule(t, 1, apitest.Strict)
 	s.take(t, rule, 1, 9)
 	for range 3 {
@@ -61,7 +50,8 @@ func testAlertsAreLoggedWithNoWebhook(t *testing.T, p program) {
 
 func testAlertsAreSentBeforeStopping(t *testing.T, p program) {
 	url, bodies := webhook(t, func(http.ResponseWriter, *http.Request) {})
-	s := p.with("CODEGEN_STAGE=prod").serve(t, "--data", t.TempDir(), "--alert-webhook-file", writeFile(t, url+"\n"))
+	s := p.with("CODEGEN_STAGE=prod").
+		serve(t, "--data", p.newStore(t), "--alert-webhook-file", writeFile(t, url+"\n"))
 	rule := s.NewRule(t, 1, apitest.Strict)
 	s.take(t, rule, 1, 8)
 	bodies.Await(t, `{"stage":"prod","alerts":[{"kind":"warning"`)
@@ -76,7 +66,7 @@ func testAlertsAreSentBeforeStopping(t *testing.T, p program) {
 
 func testStalledWebhookDelaysNoCaller(t *testing.T, p program) {
 	url, bodies := webhook(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	s := p.with("CODEGEN_ALERT_WEBHOOK="+url).serve(t, "--data", t.TempDir())
+	s := p.with("CODEGEN_ALERT_WEBHOOK="+url).serve(t, "--data", p.newStore(t))
 	rule := s.NewRule(t, 1, apitest.Strict)
 	// Half of the time that a post may take.
 	s.Client.Timeout = 5 * time.Second

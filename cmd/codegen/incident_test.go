@@ -3,9 +3,7 @@ package main
 import (
 	"maps"
 	"math/rand/v2"
-	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -92,39 +90,4 @@ func (i *incident) expectRefusal(t *testing.T, p program) {
 		t.Errorf("the restored store lists %d rules, want 4", len(rules))
 	}
 	expectMention(t, s.line(t), "codegen recover")
-}
-
-// verb returns what a command line printed on both streams.
-func (p program) verb(t *testing.T, args []string) (string, error) {
-	command := exec.CommandContext(t.Context(), p.binary, args...)
-	command.Env = p.command(t.Context(), nil).Env
-	output, err := command.CombinedOutput()
-	return string(output), err
-}
-
-func (p program) succeeds(t *testing.T, mention string, args ...string) string {
-	t.Helper()
-	output, err := p.verb(t, args)
-	if err != nil {
-		t.Fatalf("%q: %v\n%s", args, err, output)
-	}
-	t.Logf("%q:\n%s", args, output)
-	expectMention(t, output, mention)
-	return output
-}
-
-func (p program) fails(t *testing.T, mention string, args ...string) {
-	t.Helper()
-	output, err := p.verb(t, args)
-	if err == nil {
-		t.Errorf("%q succeeded: %s", args, output)
-	}
-	expectMention(t, output, mention)
-}
-
-func expectMention(t *testing.T, text, mention string) {
-	t.Helper()
-	if !strings.Contains(text, mention) {
-		t.Errorf("%q does not mention %q", text, mention)
-	}
 }

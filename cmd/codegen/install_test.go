@@ -70,7 +70,7 @@ func (w workshop) wantWorkingCommand(t *testing.T, binary string) {
 	if got := w.run(t, binary, "--version"); got != "codegen version "+release {
 		t.Errorf("got %q, want the version %s", got, release)
 	}
-	s := program{binary: binary}.serve(t, "--data", t.TempDir(), "--samples")
+	s := program{binary: binary}.withNewState(t).serve(t, "--data", t.TempDir(), "--samples")
 	got := w.run(t, binary, "generate", "ORDER_CODE", "--date", "2026-07-15", "--endpoint", s.URL)
 	if got != "ORD202607150001" {
 		t.Errorf("generated %q", got)

@@ -44,7 +44,7 @@ type receipts struct {
 func testKill(t *testing.T, p program) {
 	t.Logf("-seed=%d", *seed)
 	random := rand.New(rand.NewPCG(*seed, 0))
-	data := t.TempDir()
+	data := p.newStore(t)
 	s := p.serve(t, "--data", data)
 	// Only a rule whose every call has a key can show that it has no gap.
 	gapless := s.NewRule(t, digits, apitest.Strict)

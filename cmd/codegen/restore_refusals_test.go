@@ -16,7 +16,7 @@ import (
 
 // stoppedStore returns a directory whose one rule has issued one code.
 func stoppedStore(t *testing.T, p program) (data string, rule apitest.Rule) {
-	data = t.TempDir()
+	data = p.newStore(t)
 	s := p.serve(t, "--data", data)
 	defer s.kill()
 	rule = s.NewRule(t, 4, apitest.Strict)
@@ -35,8 +35,9 @@ func testBackupWhenStopped(t *testing.T, p program) {
 	data, rule := stoppedStore(t, p)
 	restored := t.TempDir()
 	file := filepath.Join(restored, "codegen.db")
+	before := readTree(t, data)
 	p.succeeds(t, `"bytes"`, "backup", file, "--data", data, "--json")
-	expectFiles(t, data, 1)
+	expectTree(t, data, before)
 	expectFiles(t, restored, 1)
 	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
 		t.Errorf("got %v, %v, want a file of mode 0600", info, err)
@@ -47,13 +48,13 @@ func testBackupWhenStopped(t *testing.T, p program) {
 }
 
 func testBackupRefusals(t *testing.T, p program) {
-	data, empty := t.TempDir(), t.TempDir()
+	data, empty := p.newStore(t), t.TempDir()
 	file := filepath.Join(empty, "backup.db")
 	s := p.serve(t, "--data", data, "--token", "s3cret")
 	p.fails(t, "UNAUTHORIZED", "backup", file, "--endpoint", s.URL)
 	p.fails(t, "already exists", "backup", filepath.Join(data, "codegen.db"), "--endpoint", s.URL, "--token", "s3cret")
 	p.fails(t, "without --data", "backup", file, "--data", data)
-	p.fails(t, "holds the store", "backup", file, "--data", filepath.Join(empty, "absent"))
+	p.fails(t, "holds no store", "backup", file, "--data", filepath.Join(empty, "absent"))
 	p.fails(t, "exclude each other", "backup", file, "--data", data, "--endpoint", s.URL)
 
 	endpoint, table := dynamotest.NewTable(t)
@@ -86,8 +87,8 @@ func testRecoverRefusals(t *testing.T, p program) {
 	p.fails(t, "--through is", "recover", "--data", restored, "--margin", "5", "--through", "15/07/2026")
 	p.fails(t, "--through needs", "recover", "--data", restored, "--through", "2026-07-15")
 	p.fails(t, "are the same", "recover", "--data", restored, "--from-data", restored+"/.")
-	p.fails(t, "holds the store", "recover", "--data", empty, "--margin", "5")
-	p.fails(t, "holds the store", "recover", "--data", restored, "--from-data", filepath.Join(empty, "absent"))
+	p.fails(t, "holds no store", "recover", "--data", empty, "--margin", "5")
+	p.fails(t, "holds no store", "recover", "--data", restored, "--from-data", filepath.Join(empty, "absent"))
 	expectFiles(t, empty, 0)
 	endpoint := dynamotest.Endpoint(t)
 	p.fails(t, "does not exist",

@@ -12,8 +12,7 @@ import (
 )
 
 func TestRestore(t *testing.T) {
-	built := program{binary: apitest.Build(t, ".")}
-	for name, test := range map[string]func(*testing.T, program){
+	runEach(t, map[string]func(*testing.T, program){
 		"File/FromTheOldStore":  func(t *testing.T, p program) { testMerge(t, p, restoreFile(t, p)) },
 		"File/ByMargin":         func(t *testing.T, p program) { testMargin(t, p, restoreFile(t, p)) },
 		"Table/FromTheOldStore": func(t *testing.T, p program) { testMerge(t, p, restoreTable(t, p)) },
@@ -21,16 +20,11 @@ func TestRestore(t *testing.T) {
 		"BackupWhenStopped":     testBackupWhenStopped,
 		"BackupRefusals":        testBackupRefusals,
 		"RecoverRefusals":       testRecoverRefusals,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, built)
-		})
-	}
+	})
 }
 
 func restoreFile(t *testing.T, p program) *incident {
-	old, restored := t.TempDir(), t.TempDir()
+	old, restored := p.newStore(t), t.TempDir()
 	i := &incident{
 		old:      []string{"--data", old},
 		restored: []string{"--data", restored},

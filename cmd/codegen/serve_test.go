@@ -20,8 +20,7 @@ import (
 )
 
 func TestServe(t *testing.T) {
-	built := program{binary: apitest.Build(t, ".")}
-	for name, test := range map[string]func(*testing.T, program){
+	runEach(t, map[string]func(*testing.T, program){
 		"Embedded":      testEmbedded,
 		"DynamoDB":      testDynamoDB,
 		"Samples":       testSamples,
@@ -34,16 +33,11 @@ func TestServe(t *testing.T) {
 		"AlertStall":    testStalledWebhookDelaysNoCaller,
 		"AlertFlags":    testBadAlertFlags,
 		"Kill":          testKill,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, built)
-		})
-	}
+	})
 }
 
 func testEmbedded(t *testing.T, p program) {
-	s := p.with("TZ=Asia/Kolkata").serve(t, "--data", filepath.Join(t.TempDir(), "new", "data"))
+	s := p.with("TZ=Asia/Kolkata").serve(t, "--data", p.newStore(t))
 	if !strings.Contains(s.banner, "Asia/Kolkata") {
 		t.Errorf("%q does not name the machine's zone", s.banner)
 	}
@@ -146,10 +140,10 @@ func testBadFlags(t *testing.T, p program) {
 }
 
 func testSecondProcess(t *testing.T, p program) {
-	data := t.TempDir()
+	data := p.newStore(t)
 	first := p.serve(t, "--data", data)
 	p.refuses(t, "another process", "--data", data)
-	p.refuses(t, "--addr", "--data", t.TempDir(), "--addr", strings.TrimPrefix(first.URL, "http://"))
+	p.refuses(t, "--addr", "--data", p.newStore(t), "--addr", strings.TrimPrefix(first.URL, "http://"))
 
 	rule := first.NewRule(t, 4)
 	first.Do(t, apitest.Generate, rule.Request()).WantText(t, rule.Code+"0001")
@@ -157,7 +151,7 @@ func testSecondProcess(t *testing.T, p program) {
 
 func testDrain(t *testing.T, p program) {
 	for _, signal := range []os.Signal{syscall.SIGTERM, os.Interrupt} {
-		s := p.serve(t, "--data", t.TempDir())
+		s := p.serve(t, "--data", p.newStore(t))
 		rule := s.NewRule(t, 4, apitest.Strict)
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL, "http://"))
 		if err != nil {

@@ -82,7 +82,7 @@ func TestConsoleAdmitsOnlyItsOwnLink(t *testing.T) {
 func TestServePrintsTheConsoleAndGuardsIt(t *testing.T) {
 	t.Setenv(envname.Token, "s3cret")
 	url := firstMatch(t, `^Console: (http://.*)/$`,
-		"serve", "--addr", "127.0.0.1:0", "--data", t.TempDir(), "--time-zone", "UTC")[1]
+		"serve", "--addr", "127.0.0.1:0", "--data", newStore(t), "--time-zone", "UTC")[1]
 	expectPage(t, url+"/", "", 200, "<html")
 	expectPage(t, url+"/console/config.json", "", 401, "token")
 	expectPage(t, url+"/console/config.json", "s3cret", 200, `{"endpoint":"`+url+`","auth":"token","tenant":""}`)

@@ -32,7 +32,7 @@ type cutOver struct {
 func startCutOver(t *testing.T) cutOver {
 	t.Setenv(envname.Token, "")
 	t.Setenv(envname.Tenant, "from-the-environment")
-	args := []string{"serve", "--addr", "127.0.0.1:0", "--data", t.TempDir(), "--time-zone", "UTC"}
+	args := []string{"serve", "--addr", "127.0.0.1:0", "--data", newStore(t), "--time-zone", "UTC"}
 	ctx, stop := context.WithCancel(t.Context())
 	announcements, stdout := io.Pipe()
 	stopped := make(chan struct{})

@@ -65,6 +65,15 @@ func newShell(t *testing.T, token string, wrap ...func(codegen.Store) codegen.St
 	return c
 }
 
+// newStore returns a directory that serve accepts, and keeps its mark out of the user's home.
+func newStore(t *testing.T) string {
+	t.Helper()
+	t.Setenv(envname.MarkDir, t.TempDir())
+	data := t.TempDir()
+	(&shell{T: t}).run(0, "init --data", data)
+	return data
+}
+
 type printed struct {
 	*testing.T
 	stdout, stderr string

@@ -1,7 +1,7 @@
 package server_test
 
 import (
-	"bytes"
+	"crypto/rand"
 	"io"
 	"net/http"
 	"testing"
@@ -23,9 +23,15 @@ func backupHandler(t *testing.T, token string) *server.Handler {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = store.Close() })
-	large := driver.Record{Key: driver.Key{Partition: "p", Sort: "s"}, Value: bytes.Repeat([]byte("x"), 300<<10)}
-	if err := store.Put(t.Context(), large); err != nil {
-		t.Fatal(err)
+	// A backup is compressed, so only random text makes it large.
+	for _, partition := range []string{"p", "q"} {
+		large := driver.Record{Key: driver.Key{Partition: partition, Sort: "s"}}
+		for len(large.Value) < 300<<10 {
+			large.Value = append(large.Value, rand.Text()...)
+		}
+		if err := store.Put(t.Context(), large); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return newHandler(t, token).WithBackup(store, quiet)
 }

@@ -20,11 +20,14 @@ var workflows = []string{
 	"github.com/expr-lang/", "github.com/shopspring/", "github.com/tidwall/",
 }
 
+// pebble is the embedded store's engine, which adds several megabytes to a binary.
+const pebble = "github.com/cockroachdb/pebble"
+
 // forbidden maps packages to the start of each import path that they must not
 // depend on. Paths within the module are relative to it.
 var forbidden = map[string][]string{
 	"functions/...": {
-		"go.etcd.io/bbolt", "github.com/valyala/fasthttp", "github.com/spf13/", "testing",
+		pebble, "github.com/valyala/fasthttp", "github.com/spf13/", "testing",
 		"github.com/aws/aws-cdk-go", "github.com/aws/jsii-runtime-go", "infra/", "template-local", "docs",
 		"pkg/codegen/boltstore", "internal/cli", "internal/server", "internal/console", "internal/testkit/",
 	},
@@ -40,9 +43,9 @@ var forbidden = map[string][]string{
 		"internal/workflow/billing", "internal/workflow/orderpull", "internal/workflow/connector",
 		"internal/workflow/formula", "internal/testkit/",
 	},
-	"pkg/codegen": {"github.com/aws/", "net/http", "go.etcd.io/bbolt", "internal/api", "internal/testkit/"},
+	"pkg/codegen": {"github.com/aws/", "net/http", pebble, "internal/api", "internal/testkit/"},
 	"pkg/client": append([]string{
-		"github.com/aws/aws-lambda-go", "github.com/aws/aws-sdk-go-v2/service/", "go.etcd.io/bbolt",
+		"github.com/aws/aws-lambda-go", "github.com/aws/aws-sdk-go-v2/service/", pebble,
 		"internal/network/outbound", "internal/server", "internal/observe/",
 	}, workflows...),
 }
@@ -75,6 +78,13 @@ func TestClientKnowsOnlyTheWireFormatOfTheAPI(t *testing.T) {
 	})
 	if !slices.Equal(imported, []string{"internal/api/wire"}) {
 		t.Errorf("pkg/client depends on %v, want only internal/api/wire", imported)
+	}
+}
+
+// bbolt can crash on a damaged file, so the embedded store has its own reader for format version 2.
+func TestOnlyTestsImportBbolt(t *testing.T) {
+	if slices.Contains(dependencies(t, "..."), "go.etcd.io/bbolt") {
+		t.Error("a package imports bbolt outside its tests")
 	}
 }
 

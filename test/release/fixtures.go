@@ -45,8 +45,8 @@ func Read(t *testing.T, name string) []byte {
 	return contents
 }
 
-// OpenEmbedded opens a copy of a store or backup, in a directory of its own.
-func OpenEmbedded(t *testing.T, name string) *boltstore.Store {
+// Unpack puts a copy of a store or backup in a directory of its own, and returns that.
+func Unpack(t *testing.T, name string) string {
 	t.Helper()
 	unzipped, err := gzip.NewReader(bytes.NewReader(Read(t, name)))
 	must(t, err)
@@ -56,7 +56,13 @@ func OpenEmbedded(t *testing.T, name string) *boltstore.Store {
 	// The file's name is part of what was released, so it is not taken from boltstore.
 	directory := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(directory, "codegen.db"), contents, 0o600))
-	store, err := boltstore.Open(directory)
+	return directory
+}
+
+// OpenEmbedded opens what [Unpack] gives.
+func OpenEmbedded(t *testing.T, name string) *boltstore.Store {
+	t.Helper()
+	store, err := boltstore.Open(Unpack(t, name))
 	must(t, err)
 	t.Cleanup(func() { must(t, store.Close()) })
 	return store

@@ -18,8 +18,10 @@ import (
 // Only Linux can change the file-size limit of a process that is running.
 func TestAFullDiskGives503AndLosesNothing(t *testing.T) {
 	t.Parallel()
-	binary, data := apitest.Build(t, "../../cmd/codegen"), t.TempDir()
-	process, target := serveBinary(t, binary, data)
+	binary := apitest.Build(t, "../../cmd/codegen")
+	store := []string{"--data", t.TempDir(), "--mark-dir", t.TempDir()}
+	check(t, exec.CommandContext(t.Context(), binary, append([]string{"init"}, store...)...).Run())
+	process, target := serveBinary(t, binary, store)
 	for _, rule := range usualRules(numbered) {
 		body, err := json.Marshal(rule)
 		check(t, err)
@@ -38,7 +40,7 @@ func TestAFullDiskGives503AndLosesNothing(t *testing.T) {
 
 	check(t, process.Process.Kill())
 	_ = process.Wait() // it reports the kill
-	_, restarted := serveBinary(t, binary, data)
+	_, restarted := serveBinary(t, binary, store)
 	l.wantAccounted(restarted, usualStreams...)
 	l.wantReplays(restarted, keyedStream)
 }
@@ -51,10 +53,10 @@ func hardFileLimit(t *testing.T) uint64 {
 
 var printedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
-func serveBinary(t *testing.T, binary, data string) (*exec.Cmd, apitest.Target) {
+func serveBinary(t *testing.T, binary string, storeFlags []string) (*exec.Cmd, apitest.Target) {
 	t.Helper()
-	process := exec.CommandContext(t.Context(), binary,
-		"serve", "--addr", "127.0.0.1:0", "--time-zone", "UTC", "--data", data)
+	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--time-zone", "UTC"}, storeFlags...)
+	process := exec.CommandContext(t.Context(), binary, args...)
 	process.Env = append(os.Environ(), "CODEGEN_TOKEN=", "CODEGEN_ALERT_WEBHOOK=")
 	process.Stderr = t.Output()
 	stdout, err := process.StdoutPipe()
