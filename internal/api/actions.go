@@ -34,7 +34,7 @@ type directFields struct {
 // has either an Err, or a Body that is JSON with no envelope.
 func (a *API) Invoke(ctx context.Context, payload []byte) Response {
 	if len(payload) > wire.MaxBody {
-		return Failure(tooLarge(wire.MaxBody))
+		return Failure(TooLarge(wire.MaxBody))
 	}
 	var head struct {
 		directFields

@@ -127,12 +127,13 @@ func (a *API) generatorFor(route *Route, request *Request) (*codegen.Generator, 
 // admit checks the size of a request's body, and reads its query.
 func (r *Route) admit(request *Request) (query, error) {
 	if limit := cmp.Or(r.MaxBody, wire.MaxBody); len(request.Body) > limit {
-		return nil, tooLarge(limit)
+		return nil, TooLarge(limit)
 	}
 	return parseQuery(request.Query, r.Query)
 }
 
-func tooLarge(limit int) error {
+// TooLarge is the error for a body over a limit.
+func TooLarge(limit int) error {
 	return codegen.ErrTooLarge.Errorf("the request body is over the limit of %d bytes", limit)
 }
 

@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +20,6 @@ import (
 	"github.com/codegen/codegen/pkg/codegen"
 	"github.com/codegen/codegen/pkg/codegen/boltstore"
 )
-
-// ballastBytes counts as live heap, though its pages are never touched. Without
-// it the heap is so small that the collector takes a sixth of the CPU under load.
-const ballastBytes = 16 << 20
 
 type serveFlags struct {
 	address  string
@@ -125,7 +120,7 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer, log *slog.Logger)
 		fmt.Fprintf(out, "Try:\n  %s\n", sampleRequest(listener.Addr().(*net.TCPAddr), token != ""))
 	}
 	fmt.Fprintf(out, "Console: http://%s/\n", reachable(listener.Addr().(*net.TCPAddr)))
-	defer runtime.KeepAlive(make([]byte, ballastBytes))
+	defer tuneMemory()()
 	service := api.New(generator, log, api.RightGenerate, api.RightManage)
 	config := webconsole.Config{Auth: authOf(client.Options{Token: token})}
 	handler := webconsole.NewHandler(service, token, config, log).WithBackup(store, log)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +22,10 @@ import (
 
 // ServeAPI is [Serve] on fasthttp, which takes far less CPU for a request.
 func ServeAPI(ctx context.Context, listener net.Listener, handler *Handler, log *slog.Logger) error {
+	fast := fastHandler{handler, log}
 	server := &fasthttp.Server{
-		Handler:      fastHandler{handler, log}.serve,
-		ErrorHandler: refuseUnreadable,
+		Handler:      fast.serve,
+		ErrorHandler: fast.refuseUnreadable,
 		// A conn times its own writes, so there is no WriteTimeout.
 		ReadTimeout: headerTimeout,
 		HeaderReceived: func(*fasthttp.RequestHeader) fasthttp.RequestConfig {
@@ -31,8 +33,10 @@ func ServeAPI(ctx context.Context, listener net.Listener, handler *Handler, log 
 		},
 		IdleTimeout:    idleTimeout,
 		ReadBufferSize: maxHeaderBytes,
-		// The Handler reads the body, after the guard and up to the API's limit.
-		StreamRequestBody:            true,
+		// An idle connection then holds no buffer. fasthttp would keep one for a body
+		// that it streams, so it reads each body whole.
+		ReduceMemoryUsage:            true,
+		MaxRequestBodySize:           int(handler.maxBody),
 		DisablePreParseMultipartForm: true,
 		CloseOnShutdown:              true,
 		NoDefaultServerHeader:        true,
@@ -68,18 +72,14 @@ func (h fastHandler) serve(exchange *fasthttp.RequestCtx) {
 	c := exchange.Conn().(*conn)
 	r, err := copyRequest(&exchange.Request.Header)
 	if err != nil {
-		refuseUnreadable(exchange, err)
+		h.refuseUnreadable(exchange, err)
 		return
 	}
-	c.mayHaveUnread.Store(r.ContentLength < 0 || r.ContentLength > h.maxBody)
 	if page := h.pageAt(r.URL.Path); page != nil {
 		servePage(exchange, page, r.WithContext(c.ctx))
 		return
 	}
-	body := exchange.RequestBodyStream()
-	if body == nil {
-		body = http.NoBody
-	}
+	body := bytes.NewReader(exchange.Request.Body())
 	sendFast(exchange, h.respond(&r, body, func(request api.Request) api.Response {
 		c.watchForHangUp()
 		defer c.stopWatching()
@@ -111,20 +111,12 @@ func copyRequest(header *fasthttp.RequestHeader) (http.Request, error) {
 	return r, nil
 }
 
-// maxKeptBody is the most to copy into fasthttp's own buffer, which a connection
-// keeps for as long as it is open.
-const maxKeptBody = 1 << 10
-
 func sendFast(exchange *fasthttp.RequestCtx, response api.Response) {
 	for _, field := range response.Headers {
 		exchange.Response.Header.Set(field.Name, field.Values[0])
 	}
 	exchange.SetStatusCode(response.Status)
-	if len(response.Body) > maxKeptBody {
-		exchange.Response.SetBodyRaw([]byte(response.Body))
-	} else {
-		exchange.SetBodyString(response.Body)
-	}
+	exchange.SetBodyString(response.Body)
 }
 
 var (
@@ -134,7 +126,7 @@ var (
 )
 
 // refuseUnreadable answers a request that did not get as far as the Handler.
-func refuseUnreadable(exchange *fasthttp.RequestCtx, err error) {
+func (h fastHandler) refuseUnreadable(exchange *fasthttp.RequestCtx, err error) {
 	c := exchange.Conn().(*conn)
 	if !c.hasRead {
 		// A browser opens connections before it needs them. If we sent an error now,
@@ -146,6 +138,8 @@ func refuseUnreadable(exchange *fasthttp.RequestCtx, err error) {
 	if _, tooLong := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLong {
 		response = api.Failure(errHeadersTooLong)
 		response.Status = http.StatusRequestHeaderFieldsTooLarge
+	} else if errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		response = api.Failure(api.TooLarge(int(h.maxBody)))
 	} else if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, io.ErrUnexpectedEOF) {
 		response = api.Failure(errCutShort)
 	}

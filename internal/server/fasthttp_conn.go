@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"net"
@@ -12,7 +13,8 @@ import (
 const (
 	// watchAfter is how long a request runs before we watch for a hang-up, so that
 	// fast requests do not pay for the watch.
-	watchAfter = 20 * time.Millisecond
+	watchAfter        = 20 * time.Millisecond
+	usualRequestBytes = 1 << 10
 	// lingerTime lets a client read a refusal before the reset that unread input causes.
 	lingerTime = 500 * time.Millisecond
 )
@@ -21,6 +23,9 @@ const (
 // a timeout for each write, and a lingering close.
 type conn struct {
 	net.Conn
+	// input lets fasthttp wait for a request's first byte alone, without a second
+	// system call for the rest.
+	input *bufio.Reader
 	// ctx ends when the caller hangs up, so that their waiting request takes no number.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -34,24 +39,17 @@ type conn struct {
 
 	watch   *time.Timer
 	watched chan struct{}
-	// readAhead is the start of the next request, if awaitHangUp happened to read it.
-	readAhead []byte
 }
 
 func newConn(serving context.Context, accepted net.Conn) *conn {
-	c := &conn{Conn: accepted, watched: make(chan struct{})}
+	c := &conn{Conn: accepted, input: bufio.NewReaderSize(accepted, usualRequestBytes), watched: make(chan struct{})}
 	c.ctx, c.cancel = context.WithCancel(serving)
 	c.forget = context.AfterFunc(serving, func() { _ = accepted.Close() })
 	return c
 }
 
 func (c *conn) Read(p []byte) (n int, err error) {
-	if len(c.readAhead) > 0 {
-		n = copy(p, c.readAhead)
-		c.readAhead = c.readAhead[n:]
-		return n, nil
-	}
-	n, err = c.Conn.Read(p)
+	n, err = c.input.Read(p)
 	c.hasRead = c.hasRead || n > 0
 	return n, err
 }
@@ -85,9 +83,7 @@ func (c *conn) watchForHangUp() {
 }
 
 func (c *conn) awaitHangUp() {
-	var next [1]byte
-	n, err := c.Conn.Read(next[:])
-	c.readAhead = append(c.readAhead, next[:n]...)
+	_, err := c.input.Peek(1)
 	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 		c.cancel()
 	}

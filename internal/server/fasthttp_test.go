@@ -138,8 +138,6 @@ func TestPageDoesNotWaitForAHugeBody(t *testing.T) {
 	client := dial(t, target).
 		send("POST /page HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000000\r\n\r\n" +
 			strings.Repeat(" ", 10000))
-	if got := client.reply(); got.Status != http.StatusMethodNotAllowed {
-		t.Errorf("got %+v, want 405", got)
-	}
+	client.reply().WantError(t, 413, codegen.ErrTooLarge, "65536")
 	client.wantClosed()
 }

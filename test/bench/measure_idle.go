@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/codegen/codegen/internal/api/wire"
 	"github.com/codegen/codegen/pkg/codegen"
@@ -42,14 +43,16 @@ func measureIdleConnections(ctx context.Context) ([]row, error) {
 			return nil, errors.Join(fmt.Errorf("a batch got status %d", response.StatusCode), err)
 		}
 	}
-	after, memoryErr := server.megabytes("VmRSS:")
+	atOnce, atOnceErr := server.megabytes("VmRSS:")
+	time.Sleep(3 * time.Second)
+	later, laterErr := server.megabytes("VmRSS:")
 	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", server.process.Pid))
 	if err == nil && len(open) < idleConnections {
 		err = fmt.Errorf("the server has only %d files open", len(open))
 	}
 	const what = "1,000 idle connections, after 10,000 codes each: "
 	return []row{
-		{what: what + "memory added to the server", ours: after - before, unit: " MB", target: below(60)},
-		{what: what + "the whole server's memory", ours: after, unit: " MB"},
-	}, cmp.Or(memoryErr, err)
+		{what: what + "memory added, at once", ours: atOnce - before, unit: " MB", target: below(60)},
+		{what: what + "the whole server's, 3 s later", ours: later, unit: " MB", target: below(60)},
+	}, cmp.Or(atOnceErr, laterErr, err)
 }
