@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -253,4 +254,17 @@ func FuzzMainFile(f *testing.F) {
 			t.Fatalf("a lone file passed as %+v", report)
 		}
 	})
+}
+
+func TestABranchOfFormat2ThatLostAChildIsRefused(t *testing.T) {
+	dir, _ := writeFormat2(t, 300)
+	file := imageOf(t, dir)[FileName]
+	for page := range slices.Chunk(file, os.Getpagesize()) {
+		const flagsAt, countAt, branch = 8, 10, 1
+		if page[flagsAt] == branch {
+			page[countAt]--
+		}
+	}
+	_, err := Open(directoryWith(t, file))
+	expectMessage(t, err, "damaged", "nothing leads to its page")
 }

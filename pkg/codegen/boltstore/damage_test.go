@@ -267,3 +267,30 @@ func TestBothHalvesOfTheJournalAreReplayed(t *testing.T) {
 		t.Errorf("the main file has grown to %d bytes", size)
 	}
 }
+
+func TestAnyFlippedBitInTheHeaderIsRefused(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	expect(t, open(t, dir).Close(), nil)
+	whole := imageOf(t, dir)[FileName]
+	for at := 0; at < bodyStart; at += 7 {
+		file := bytes.Clone(whole)
+		file[at] ^= 1 << (at % 8)
+		_, err := Open(image{FileName: file}.writeOver(t, dir))
+		expectMessage(t, err, FileName, "damaged")
+	}
+}
+
+// Memory may still hold a good copy of what the disk has lost.
+func TestABackupChecksTheDiskAndNotTheCache(t *testing.T) {
+	t.Parallel()
+	store, dir := usedStore(t)
+	itemsOf(t, store)
+	files := imageOf(t, dir)
+	for _, path := range files.paths(".sst") {
+		files[path][10] ^= 1
+		image{path: files[path]}.writeOver(t, dir)
+	}
+	_, err := store.Backup(t.Context())
+	expect(t, err, ErrDamaged)
+}
