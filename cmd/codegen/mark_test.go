@@ -83,5 +83,10 @@ func testMarkDir(t *testing.T, p program) {
 	data, file := p.newStore(t), writeFile(t, "")
 	p.refuses(t, "cannot keep the high-water mark", "--data", data, "--mark-dir", file)
 	p.with("CODEGEN_MARK_DIR="+file).refuses(t, "cannot keep the high-water mark", "--data", data)
+	p.refuses(t, "cannot keep the high-water mark", "--data", data, "--mark-dir", filepath.Join(file, "marks"))
+	p.fails(t, "cannot keep the high-water mark", "check", "--data", data, "--mark-dir", file)
+	empty := t.TempDir()
+	p.fails(t, "cannot keep the high-water mark", "init", "--data", empty, "--mark-dir", file)
+	expectFiles(t, empty, 0)
 	p.refuses(t, "inside the data directory", "--data", data, "--mark-dir", filepath.Join(data, "marks"))
 }

@@ -63,7 +63,10 @@ func (f *storeFlags) withOptions[T any](
 	log *slog.Logger, use func(boltstore.Options) (T, error),
 ) (result T, err error) {
 	options := boltstore.Options{MustExist: !f.createDirectory, MarkDir: f.chosenMarkDir(), Moved: f.moved, Logger: log}
-	if options.MarkDir != "" {
+	if isFile(options.MarkDir) {
+		// A check would only find no mark there, and init would fail after creating the store.
+		return result, fmt.Errorf("%w: %s is not a directory", boltstore.ErrMarkDir, options.MarkDir)
+	} else if options.MarkDir != "" {
 		return use(options)
 	}
 	if options.MarkDir, err = defaultMarkDir(); err == nil {
