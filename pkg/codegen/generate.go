@@ -17,10 +17,16 @@ import (
 //
 // Only a [Batch] says whether a code is a replay, or has been voided.
 func (g *Generator) Generate(ctx context.Context, request Request) (string, error) {
-	var text [64]byte
-	if request.suitsFastPath() {
+	plain, noKey := request.BizDate == "" && len(request.BizParams) == 0, request.hasNoKey()
+	if plain && noKey {
 		if path, number := g.takeFast(request.RuleCode); path != nil {
-			return string(path.appendCode(text[:0], number)), nil
+			return path.stencil.code(number), nil
+		}
+	}
+	var text [64]byte
+	if !plain && noKey {
+		if s, number := g.takeCached(&request); s != nil {
+			return string(s.appendCode(text[:0], number, s.newSeed())), nil
 		}
 	}
 	code, err := g.appendIssued(ctx, text[:0], &request)
@@ -32,7 +38,7 @@ func (g *Generator) Generate(ctx context.Context, request Request) (string, erro
 // does not allocate.
 func (g *Generator) AppendCode(ctx context.Context, dst []byte, ruleCode string) ([]byte, error) {
 	if path, number := g.takeFast(ruleCode); path != nil {
-		return path.appendCode(dst, number), nil
+		return path.stencil.appendCode(dst, number), nil
 	}
 	return g.appendIssued(ctx, dst, &Request{RuleCode: ruleCode})
 }

@@ -18,6 +18,8 @@ func TestEveryPathPrintsAlike(t *testing.T) {
 		`'A S:0 '号`, `S:6+"paddingChar":"〇","startAt":0`, `S:2+"letters":2`, `S:4+"letters":1`,
 		`S:3+"alphabet":"0123456789ABCDEFGHJKMNPQRSTVWXYZ"`,
 		`S:5 C:LUHN`, `'A S:0 C:MOD97_10`, `S:0+"startAt":"999999999999979000"`,
+		`'7 C:MOD11_2+"over":[2,0] S:5 '号 +"separator":"·","letterCase":2`,
+		`S:4+"letters":1 C:MOD97_10 C:MOD7+"over":[1]`,
 	} {
 		var generators []*ruletest.Process
 		for _, strategy := range []codegen.Strategy{codegen.Strict, codegen.Leased, codegen.Leased} {

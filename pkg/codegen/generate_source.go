@@ -3,8 +3,6 @@ package codegen
 import (
 	"context"
 	"errors"
-	"hash/maphash"
-	"sync/atomic"
 	"time"
 
 	"github.com/codegen/codegen/internal/format/datepattern"
@@ -18,56 +16,11 @@ type source struct {
 	*frame
 	rule   *activeRule
 	supply allocator.Supply
-	// A cached source serves the requests with this date, for one tick of the clock.
-	tick int64
-	date bizDate
-}
-
-// sourceSlots only limits how many dates and field values are fast at once.
-const sourceSlots = 1 << 12
-
-var sourceSeed = maphash.MakeSeed()
-
-// cachedSource returns the source for a new request, unless the rule refuses it.
-func (r *activeRule) cachedSource(req *checkedRequest) (*source, error) {
-	if err := r.checkOpen(); err != nil {
-		return nil, err
-	}
-	tick := req.now.Truncate(r.layout.tick()).UnixMilli()
-	slot := r.sourceSlot(req)
-	cached := slot.Load()
-	if cached != nil && cached.rule == r && cached.tick == tick && cached.matches(req) {
-		return cached, nil
-	}
-	s, err := r.sourceFor(req)
-	if err == nil {
-		s.tick, s.date = tick, req.date
-		slot.CompareAndSwap(cached, s)
-	}
-	return s, err
-}
-
-// sourceSlot is where a request's source is cached. Sources that share a slot
-// displace each other.
-func (r *activeRule) sourceSlot(req *checkedRequest) *atomic.Pointer[source] {
-	if r.layout.needsOnlyClock(req) {
-		return &r.clockSource
-	}
-	hash := maphash.Comparable(sourceSeed, r) + maphash.Comparable(sourceSeed, req.date.time.Unix())
-	for _, name := range r.layout.fields {
-		hash = hash*31 + maphash.String(sourceSeed, req.params[name])
-	}
-	return &r.engine.sources[hash%sourceSlots]
-}
-
-// matches reports whether a request has the source's date and fields.
-func (s *source) matches(req *checkedRequest) bool {
-	for _, name := range s.layout.fields {
-		if s.params[name] != req.params[name] {
-			return false
-		}
-	}
-	return s.date.kind == req.date.kind && s.date.time.Equal(req.date.time)
+	// A cached source serves the requests with this date and these values of the
+	// rule's fields, for one tick of the clock.
+	date   bizDate
+	values []string
+	tick   interval
 }
 
 // sourceOfSave is for management, which reads rules from the catalog and ignores their status.
@@ -114,13 +67,20 @@ func (r *activeRule) sourceIn(f *frame) *source {
 	return s
 }
 
-// tick is how long the text around the number stays the same, at least. Zones
-// differ from UTC by whole seconds.
-func (l *layout) tick() time.Duration {
+// interval is the time from one instant until another, in Unix microseconds.
+type interval struct{ from, until int64 }
+
+func (i interval) holds(micros int64) bool { return i.from <= micros && micros < i.until }
+
+// tickAt returns a time around now in which the text around the number stays the
+// same. Zones differ from UTC by whole seconds.
+func (l *layout) tickAt(now time.Time) interval {
+	length := time.Second
 	if l.dateFields.Has(datepattern.Millisecond) {
-		return time.Millisecond
+		length = time.Millisecond
 	}
-	return time.Second
+	from := now.Truncate(length).UnixMicro()
+	return interval{from, from + length.Microseconds()}
 }
 
 // needsOnlyClock reports whether the text around the number follows from the
@@ -131,10 +91,12 @@ func (l *layout) needsOnlyClock(req *checkedRequest) bool {
 
 // printsFromEntry reports whether a ledger entry's time and rule version are
 // enough to print the request's codes again.
-func (l *layout) printsFromEntry(req *checkedRequest) bool { return l.needsOnlyClock(req) && !l.random }
+func (l *layout) printsFromEntry(req *checkedRequest) bool {
+	return l.needsOnlyClock(req) && l.randoms == nil
+}
 
 func (s *source) newSeed() []byte {
-	if !s.layout.random {
+	if s.layout.randoms == nil {
 		return nil
 	}
 	return s.rule.engine.store.RandomBytes(allocator.NonceBytes)

@@ -37,11 +37,15 @@ func TestACachedSourceServesOnlyItsRuleDateAndFields(t *testing.T) {
 
 func TestACachedSourceEndsWithItsSecond(t *testing.T) {
 	p := ruletest.Start(t, memstore.New())
-	p.Create(ruletest.Rule("P", codegen.Leased, ruletest.Date("yyyyMMdd"),
-		codegen.BizField{Field: "shop", Length: 1}, ruletest.Sequence(1, codegen.Day)))
+	rule := ruletest.Rule("P", codegen.Leased, ruletest.Date("yyyyMMdd"),
+		codegen.BizField{Field: "shop", Length: 1}, ruletest.Sequence(1, codegen.Day))
+	rule.LeaseSize = 9
+	p.Create(rule)
 	request := codegen.Request{RuleCode: "P", BizParams: codegen.Params{"shop": "A"}}
 	p.SetClock("2026-07-15T23:59:59.999+08:00")
 	p.Gives(request, "20260715A1")
 	p.Pass(time.Millisecond)
 	p.Gives(request, "20260716A1")
+	p.Pass(-time.Millisecond)
+	p.Gives(request, "20260715A2")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/codegen/codegen/pkg/codegen/driver"
 	"github.com/codegen/codegen/pkg/codegen/internal/allocator"
 	"github.com/codegen/codegen/pkg/codegen/internal/storeclient"
+	"github.com/codegen/codegen/pkg/codegen/internal/wallclock"
 )
 
 // The most of each that a process keeps. What is evicted is read again.
@@ -52,7 +53,7 @@ type Options struct {
 type Generator struct {
 	*engine
 	tenant string
-	// tenantHash spreads tenants over the fast paths' slots.
+	// tenantHash spreads tenants over the rules' slots.
 	tenantHash uint
 	actor      string
 }
@@ -65,14 +66,16 @@ type engine struct {
 	logger    *slog.Logger
 	onAlert   func(context.Context, Alert)
 	now       func() time.Time
-	// testClock is set if now is not the system's clock.
-	testClock bool
+	// nowMicros is now in Unix microseconds, which is faster to read.
+	nowMicros func() int64
 
-	fastPaths [fastPathSlots]atomic.Pointer[fastPath]
-	sources   [sourceSlots]atomic.Pointer[source]
-	rules     *lru.Cache[keyspace.Rule, *cachedRule]
-	pastRules *lru.Cache[driver.Key, *activeRule]
-	catalogs  *lru.Cache[string, *catalog]
+	fastPaths [ruleSlots]atomic.Pointer[fastPath]
+	// recentRules holds some of rules, to be found without its lock.
+	recentRules [ruleSlots]atomic.Pointer[cachedRule]
+	sources     [sourceSets][slotsPerSet]atomic.Pointer[source]
+	rules       *lru.Cache[keyspace.Rule, *cachedRule]
+	pastRules   *lru.Cache[driver.Key, *activeRule]
+	catalogs    *lru.Cache[string, *catalog]
 }
 
 // New returns a Generator for the default tenant. It makes no call to the store.
@@ -87,12 +90,14 @@ func New(store Store, options Options) (*Generator, error) {
 		logger:    cmp.Or(options.Logger, slog.Default()),
 		onAlert:   options.OnAlert,
 		now:       time.Now,
-		rules:     newCache[keyspace.Rule, *cachedRule](cachedRules),
-		pastRules: newCache[driver.Key, *activeRule](cachedPastRules),
-		catalogs:  newCache[string, *catalog](cachedCatalogs),
+		nowMicros: wallclock.Micros,
+		rules:     newCache[keyspace.Rule, *cachedRule](cachedRules, markEvicted),
+		pastRules: newCache[driver.Key, *activeRule](cachedPastRules, nil),
+		catalogs:  newCache[string, *catalog](cachedCatalogs, nil),
 	}
 	if options.Now != nil {
-		e.now, e.testClock = options.Now, true
+		e.now = options.Now
+		e.nowMicros = func() int64 { return options.Now().UnixMicro() }
 	}
 	e.store = storeclient.New(store, e.now)
 	e.store.OnReplaced = e.forget
@@ -146,8 +151,8 @@ func (g *Generator) As(actor string) *Generator {
 
 func (g *Generator) ruleNamed(code string) keyspace.Rule { return keyspace.RuleNamed(g.tenant, code) }
 
-func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
-	cache, err := lru.New[K, V](size)
+func newCache[K comparable, V any](size int, onEvict func(K, V)) *lru.Cache[K, V] {
+	cache, err := lru.NewWithEvict(size, onEvict)
 	if err != nil {
 		panic(err) // only for a size below 1
 	}

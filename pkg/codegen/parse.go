@@ -110,14 +110,15 @@ func (l *layout) parseReading(reading *automaton.Reading) Parsed {
 		return Parsed{Reason: err.Error()}
 	}
 	// Random segments were taken as read, so only a check digit can differ.
-	for _, late := range l.late {
-		if read, right := reading.Segments[late.index], string(printed.segments[late.index]); read != right {
+	segments := f.segmentTexts(printed)
+	for _, check := range l.checks {
+		if read, right := reading.Segments[check.index], segments[check.index]; read != right {
 			return Parsed{Reason: fmt.Sprintf("the check digit is %s, but the rest of the code gives %s", read, right)}
 		}
 	}
 	parsed := Parsed{
 		Valid: true, Sequence: new(Int(reading.Number)), CounterID: f.counterID, BizParams: f.params,
-		Segments: printed.texts(), Version: l.rule.Version,
+		Segments: segments, Version: l.rule.Version,
 	}
 	if len(dates) == 1 {
 		parsed.ResetKey = f.resetKey

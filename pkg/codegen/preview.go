@@ -68,8 +68,8 @@ func (g *Generator) preview(
 		if err != nil {
 			return err
 		}
-		code := s.assemble(&assembly{number: number, seed: g.store.RandomBytes(allocator.NonceBytes)})
-		preview = Preview{code.code(), code.texts()}
+		code := s.appendCode(nil, number, g.store.RandomBytes(allocator.NonceBytes))
+		preview = Preview{string(code), s.segmentTexts(code)}
 		return nil
 	})
 	return preview, err

@@ -20,10 +20,10 @@ type frame struct {
 	// params holds only the fields that the rule prints.
 	params Params
 
-	// texts holds each segment's text. before and after are all the text on either
-	// side of the number.
-	texts         []string
+	// before and after are all the text on either side of the number.
 	before, after string
+	// places holds where each segment lies in before and after together.
+	places []place
 	// ownValues holds the printed values of the fields that have their own counters.
 	ownValues []string
 
@@ -32,8 +32,10 @@ type frame struct {
 	last int64
 }
 
+type place struct{ start, end int }
+
 func (l *layout) frameAt(wall time.Time, params Params) (*frame, error) {
-	f := &frame{layout: l, wall: l.moment(wall), texts: make([]string, len(l.parts))}
+	f := &frame{layout: l, wall: l.moment(wall), places: make([]place, len(l.parts))}
 	if l.fields != nil {
 		f.params = make(Params, len(l.fields))
 		for _, name := range l.fields {
@@ -41,15 +43,18 @@ func (l *layout) frameAt(wall time.Time, params Params) (*frame, error) {
 			f.params[name] = strings.Clone(params[name])
 		}
 	}
+	texts, start := make([]string, len(l.parts)), 0
 	for i, part := range l.parts {
 		text, err := part.print(f)
 		if err != nil {
 			return nil, err
 		}
-		f.texts[i] = l.rule.LetterCase.apply(text)
+		texts[i] = l.rule.LetterCase.apply(text)
+		f.places[i] = place{start, start + len(texts[i])}
+		start = f.places[i].end + len(l.separator)
 	}
-	f.before = strings.Join(f.texts[:l.sequence.index+1], l.separator)
-	f.after = strings.Join(f.texts[l.sequence.index:], l.separator)
+	f.before = strings.Join(texts[:l.sequence.index+1], l.separator)
+	f.after = strings.Join(texts[l.sequence.index:], l.separator)
 	f.resetKey, f.counterID = l.resetKey(wall), counterID(f.ownValues)
 
 	room := l.lengthLimit() - utf8.RuneCountInString(f.before) - utf8.RuneCountInString(f.after)
@@ -88,20 +93,48 @@ func counterID(ownValues []string) string {
 
 // appendCode takes the seed of the request, if the rule has a random segment.
 func (f *frame) appendCode(dst []byte, number int64, seed []byte) []byte {
-	if f.layout.late == nil {
-		return f.appendDraft(dst, number)
+	start := len(dst)
+	dst = f.appendDraft(dst, number)
+	code := dst[start:]
+	for _, random := range f.layout.randoms {
+		random.draw(f.segment(code, random.index), seed, number)
 	}
-	a := assemblies.Get().(*assembly)
-	defer assemblies.Put(a)
-	a.number, a.seed = number, seed
-	return append(dst, f.assemble(a).text...)
+	f.writeChecks(code)
+	return dst
 }
 
-// appendDraft leaves the late parts unprinted.
+// appendDraft leaves placeholders for random characters and check digits.
 func (f *frame) appendDraft(dst []byte, number int64) []byte {
 	dst = append(dst, f.before...)
 	dst = f.layout.sequence.system.Append(dst, number)
 	return append(dst, f.after...)
+}
+
+// writeChecks comes last, as a check digit may cover any other segment.
+func (f *frame) writeChecks(code []byte) {
+	for _, check := range f.layout.checks {
+		check.write(f, code)
+	}
+}
+
+// segment returns one segment's part of a code that the frame printed.
+func (f *frame) segment(code []byte, index int) []byte {
+	at, numberSize := f.places[index], len(code)-len(f.before)-len(f.after)
+	if index >= f.layout.sequence.index {
+		at.end += numberSize
+	}
+	if index > f.layout.sequence.index {
+		at.start += numberSize
+	}
+	return code[at.start:at.end]
+}
+
+func (f *frame) segmentTexts(code []byte) []string {
+	texts := make([]string, len(f.places))
+	for i := range texts {
+		texts[i] = string(f.segment(code, i))
+	}
+	return texts
 }
 
 // exhausted explains why the counter cannot give count more numbers.

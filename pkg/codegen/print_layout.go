@@ -20,28 +20,22 @@ type layout struct {
 
 	// Segments fill in the rest as they compile.
 	sequence    *sequencePart
-	late        []latePart
+	checks      []*checkPart
+	randoms     []randomPart
 	dateFields  datepattern.Fields
 	fields      []string
 	ownCounters int
-	random      bool
 }
 
 // part is a compiled segment.
 type part interface {
 	// print returns the text for a request, before the letter case is applied.
-	// A late part returns any text with the right number of bytes.
+	// A check digit or random characters can be printed only once the number is
+	// known, so those parts return a placeholder with the right number of bytes.
 	print(f *frame) (string, error)
 	// tokens describes every text that the part can print, for proofs and
 	// parsing. An error starts with the name of the field at fault.
 	tokens(in *layout) ([]*automaton.Token, error)
-}
-
-// latePart is a segment that can be printed only once the number is known: a
-// check digit, or random characters.
-type latePart struct {
-	index int
-	print func(a *assembly, index int) string
 }
 
 // compiler is what a segment sees of the rule that it is compiled into.

@@ -3,43 +3,67 @@ package codegen
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unsafe"
 )
 
 // stencil prints a run of codes that differ only in their last few digits, by
-// copying one of them and writing over those.
+// copying one of them and writing over those, and over any check digits.
 type stencil struct {
-	text []byte
+	frame *frame
+	text  []byte
 	// The number ends at text[end], and varying digits of it change.
 	end, varying int
 	// zero is the number at which those digits would all be 0.
 	zero int64
 	// last is the highest number that the stencil can print.
 	last int64
+	// checked is set if each copy needs check digits of its own.
+	checked bool
 }
 
-// stencil returns one for the numbers from first on. If the rule has a check digit
-// or random characters, it covers only the first.
+// stencil returns one for the numbers from first on. If the rule has random
+// characters, it covers only the first.
 func (f *frame) stencil(buffer []byte, first int64, seed []byte) stencil {
-	s := stencil{text: f.appendCode(buffer[:0], first, seed), zero: first, last: first}
-	if f.layout.late == nil {
+	s := stencil{frame: f, text: f.appendCode(buffer[:0], first, seed), zero: first, last: first}
+	if f.layout.randoms == nil {
 		s.end = len(s.text) - len(f.after)
 		s.varying, s.zero, s.last = f.layout.sequence.system.Run(first)
+		s.checked = f.layout.checks != nil
 	}
 	return s
 }
 
+// appendCode is for a rule with no random characters. If no digits vary, it prints
+// any number afresh.
 func (s *stencil) appendCode(dst []byte, number int64) []byte {
-	end := len(dst) + s.end
+	if s.varying == 0 {
+		return s.frame.appendCode(dst, number, nil)
+	}
+	start, end := len(dst), len(dst)+s.end
 	dst = append(dst, s.text...)
 	writeDigits(dst[end-s.varying:end], uint32(number-s.zero))
+	if s.checked {
+		s.frame.writeChecks(dst[start:])
+	}
 	return dst
+}
+
+// code prints straight into the string's memory, which saves a copy.
+func (s *stencil) code(number int64) string {
+	text := s.appendCode(make([]byte, 0, len(s.text)), number)
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // fill prints consecutive codes into one array, which saves an allocation for each.
 func (s *stencil) fill(codes []string, first int64) {
 	text, size, low := bytes.Repeat(s.text, len(codes)), len(s.text), uint32(first-s.zero)
 	s.writeRun(text, low)
+	if s.checked {
+		for code := range slices.Chunk(text, size) {
+			s.frame.writeChecks(code)
+		}
+	}
 	for i := range codes {
 		// These bytes are never written again.
 		codes[i] = unsafe.String(&text[i*size], size)

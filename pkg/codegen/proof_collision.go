@@ -55,7 +55,7 @@ func (p *prover) refuse(ctx context.Context, draft *save, found *clash) error {
 		advice += ". If codes should start again each period, as queue tickets do, set allowRepeats"
 	}
 	luck := ""
-	if found.draft.random || found.other.random {
+	if found.draft.randoms != nil || found.other.randoms != nil {
 		luck = ", should the random part come out so"
 	}
 	return &Error{Code: ErrMayRepeat, Collision: collision, Message: fmt.Sprintf(
@@ -158,7 +158,7 @@ func (v *version) examples(reading *automaton.Reading, near time.Time) (examples
 		request := Request{RuleCode: v.rule.RuleCode, BizParams: f.params, BizDate: bizDate}
 		examples = append(examples, example{
 			CollidingRequest: CollidingRequest{request, v.rule.Version, Int(reading.Number)},
-			code:             printed.code(),
+			code:             string(printed),
 			counter:          [2]string{f.resetKey, f.counterID},
 		})
 	}

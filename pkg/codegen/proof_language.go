@@ -79,7 +79,7 @@ func describeLengths(shortest, longest int) string {
 
 // reprint returns the code that the request in a reading really gets. It differs
 // from the one that was read if that has a wrong check digit.
-func (l *layout) reprint(reading *automaton.Reading, wall time.Time) (*frame, *assembly, error) {
+func (l *layout) reprint(reading *automaton.Reading, wall time.Time) (*frame, []byte, error) {
 	params := Params{}
 	for i, part := range l.parts {
 		if field, ok := part.(interface{ readBack(string, Params) }); ok {
@@ -90,5 +90,10 @@ func (l *layout) reprint(reading *automaton.Reading, wall time.Time) (*frame, *a
 	if err != nil {
 		return nil, nil, err
 	}
-	return f, f.assemble(&assembly{number: reading.Number, read: reading.Segments}), nil
+	code := f.appendDraft(nil, reading.Number)
+	for _, random := range l.randoms {
+		copy(f.segment(code, random.index), reading.Segments[random.index])
+	}
+	f.writeChecks(code)
+	return f, code, nil
 }

@@ -110,8 +110,11 @@ func checkParams(params Params) error {
 		check.Prefix = ""
 		check.Text("a name in bizParams", name, 1, limits.FieldNameLength)
 		// A value that the rule does not print may hold line breaks, as an address does.
+		if !validate.IsPrintableASCII(value) {
+			value = strings.Map(spaceForWhitespace, value)
+		}
 		check.Prefix = "bizParams."
-		check.Text(name, strings.Map(spaceForWhitespace, value), 0, limits.ParamLength)
+		check.Text(name, value, 0, limits.ParamLength)
 	}
 	return check.First()
 }
@@ -159,6 +162,8 @@ type bizDate struct {
 	kind dateKind
 	time time.Time
 }
+
+func (d bizDate) equal(other bizDate) bool { return d.kind == other.kind && d.time.Equal(other.time) }
 
 // dateKind is part of stored fingerprints.
 type dateKind int

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -24,7 +25,9 @@ type activeRule struct {
 	used atomic.Bool
 	// clockSource serves the requests with no date or field, so that the text
 	// around their numbers is built once a second at most.
-	clockSource atomic.Pointer[source]
+	clockSource [1]atomic.Pointer[source]
+	// hash spreads rules over the slots of the other sources.
+	hash uint64
 }
 
 func (e *engine) activate(tenant string, saved *save) (*activeRule, error) {
@@ -40,6 +43,7 @@ func (e *engine) activate(tenant string, saved *save) (*activeRule, error) {
 		earlier:  saved.Earlier,
 		stamp:    saved.stamp,
 		layout:   l,
+		hash:     rand.Uint64(),
 		language: sync.OnceValues(l.language),
 	}, nil
 }

@@ -30,10 +30,14 @@ const (
 type cachedRule struct {
 	name   keyspace.Rule
 	latest atomic.Pointer[ruleRead]
+	// evicted is set once the rule has left the cache, and so hears of no more edits.
+	evicted atomic.Bool
 
 	mu       sync.Mutex
 	underWay *ruleRead
 }
+
+func markEvicted(_ keyspace.Rule, c *cachedRule) { c.evicted.Store(true) }
 
 func (c *cachedRule) replace(read *ruleRead) { c.latest.Swap(read).outdated.Store(true) }
 
@@ -77,6 +81,9 @@ func (g *Generator) currentRule(ctx context.Context, code string, now time.Time)
 	if !known {
 		return g.loadRule(ctx, code)
 	}
+	if slot := &g.recentRules[g.ruleSlot(cached.name.Code)]; slot.Load() != cached {
+		slot.Store(cached)
+	}
 	for {
 		latest := cached.latest.Load()
 		age := latest.age(now)
@@ -105,6 +112,17 @@ func (g *Generator) currentRule(ctx context.Context, code string, now time.Time)
 		}
 		now = g.now()
 	}
+}
+
+// recentRead returns the latest read, of any age, of a rule that currentRule was
+// lately asked for. It takes no lock, and may return nil for any rule.
+func (g *Generator) recentRead(code string) *ruleRead {
+	name := g.ruleNamed(code)
+	cached := g.recentRules[g.ruleSlot(name.Code)].Load()
+	if cached == nil || cached.name != name || cached.evicted.Load() {
+		return nil
+	}
+	return cached.latest.Load()
 }
 
 // loadRule caches only rules that exist, so that unknown codes take no memory

@@ -40,7 +40,8 @@ func (k Check) compile(c *compiler) part {
 	l, index := c.layout, c.index
 	algorithm, known := checkdigit.Named(k.Algorithm)
 	c.That(known, "algorithm must be one of %s", strings.Join(checkdigit.Names(), ", "))
-	check := &checkPart{name: k.Algorithm, algorithm: algorithm, over: k.covered(index)}
+	check := &checkPart{index: index, name: k.Algorithm, algorithm: algorithm, over: k.covered(index)}
+	check.changesCase = l.rule.LetterCase.apply(algorithm.Output) != algorithm.Output
 	c.That(check.over != nil, "over is required, as no segment stands before the check digit")
 	c.afterwards(func() {
 		for i, covered := range check.over {
@@ -56,24 +57,32 @@ func (k Check) compile(c *compiler) part {
 			}
 		}
 	})
-	l.late = append(l.late, latePart{index, check.compute})
+	l.checks = append(l.checks, check)
 	return check
 }
 
 type checkPart struct {
+	index     int
 	name      string
 	algorithm checkdigit.Algorithm
 	over      []int
+	// changesCase is set if the rule's letter case can change the result.
+	changesCase bool
 }
 
 func (p *checkPart) print(*frame) (string, error) { return strings.Repeat("?", p.algorithm.Width), nil }
 
-func (p *checkPart) compute(a *assembly, _ int) string {
-	a.scratch = a.scratch[:0]
+// write puts the check digit in its place, in a code of the frame.
+func (p *checkPart) write(f *frame, code []byte) {
+	covered := make([]byte, 0, 64)
 	for _, index := range p.over {
-		a.scratch = append(a.scratch, a.segments[index]...)
+		covered = append(covered, f.segment(code, index)...)
 	}
-	return a.layout.rule.LetterCase.apply(p.algorithm.Compute(a.scratch))
+	check := p.algorithm.Compute(covered)
+	if p.changesCase {
+		check = f.layout.rule.LetterCase.apply(check)
+	}
+	copy(f.segment(code, p.index), check)
 }
 
 func (p *checkPart) tokens(in *layout) ([]*automaton.Token, error) {
@@ -81,7 +90,7 @@ func (p *checkPart) tokens(in *layout) ([]*automaton.Token, error) {
 	return []*automaton.Token{automaton.Places(slices.Repeat([]string{output}, p.algorithm.Width))}, nil
 }
 
-// verify makes sure that compute can take whatever the covered segments print.
+// verify makes sure that write can take whatever the covered segments print.
 func (p *checkPart) verify(segments [][]*automaton.Token) error {
 	var covered []*automaton.Token
 	for _, index := range p.over {

@@ -41,14 +41,13 @@ func (r Random) canonical() Segment {
 func (r Random) compile(c *compiler) part {
 	c.Between("length", int64(r.Length), 1, limits.RandomLength)
 	c.That(charsets[r.Charset] != "", "charset must be DIGITS, LETTERS or ALPHANUMERIC")
-	random := randomPart{r.Length, c.layout.rule.LetterCase.apply(charsets[r.Charset])}
-	c.layout.random = true
-	// First, as a check digit may cover it.
-	c.layout.late = slices.Insert(c.layout.late, 0, latePart{c.index, random.draw})
+	random := randomPart{c.index, r.Length, c.layout.rule.LetterCase.apply(charsets[r.Charset])}
+	c.layout.randoms = append(c.layout.randoms, random)
 	return random
 }
 
 type randomPart struct {
+	index   int
 	length  int
 	charset string
 }
@@ -61,15 +60,10 @@ func (r randomPart) tokens(*layout) ([]*automaton.Token, error) {
 
 // draw follows from the request's secret seed alone, so that a replay prints the
 // same. It is part of the stored format.
-func (r randomPart) draw(a *assembly, index int) string {
-	if a.read != nil {
-		return a.read[index]
-	}
-	input := binary.BigEndian.AppendUint64(slices.Concat(a.seed, []byte{byte(index)}), uint64(a.number))
+func (r randomPart) draw(place, seed []byte, number int64) {
+	input := binary.BigEndian.AppendUint64(slices.Concat(seed, []byte{byte(r.index)}), uint64(number))
 	stream := rand.NewChaCha8(sha256.Sum256(input))
-	text := make([]byte, r.length)
-	for i := range text {
-		text[i] = r.charset[stream.Uint64()%uint64(len(r.charset))]
+	for i := range place {
+		place[i] = r.charset[stream.Uint64()%uint64(len(r.charset))]
 	}
-	return string(text)
 }

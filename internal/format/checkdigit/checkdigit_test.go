@@ -1,6 +1,10 @@
 package checkdigit_test
 
 import (
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -39,5 +43,56 @@ func TestContainerLetters(t *testing.T) {
 			t.Errorf("%c: got %s; want %s", letter, got, want)
 		}
 		value++
+	}
+}
+
+// The texts are long enough to overflow a total that is never reduced.
+func TestLongTextsMeetTheDefinitions(t *testing.T) {
+	weighted := func(text string, worth func(digit, place int) int) (sum int) {
+		for i := range text {
+			sum += worth(int(text[i]-'0'), len(text)-1-i)
+		}
+		return sum
+	}
+	remainder := func(text string, modulus int64) int64 {
+		var digits []byte
+		for _, character := range text {
+			value, _ := strconv.ParseInt(string(character), 36, 0)
+			digits = strconv.AppendInt(digits, value, 10)
+		}
+		number, _ := new(big.Int).SetString(string(digits), 10)
+		return number.Mod(number, big.NewInt(modulus)).Int64()
+	}
+	definitions := map[string]func(text, check string) bool{
+		"LUHN": func(text, check string) bool {
+			return weighted(text+check, func(digit, place int) int {
+				digit <<= place % 2
+				return digit/10 + digit%10
+			})%10 == 0
+		},
+		"GS1": func(text, check string) bool {
+			return weighted(text+check, func(digit, place int) int { return digit * (1 + place%2*2) })%10 == 0
+		},
+		"MOD11_2": func(text, check string) bool {
+			// The powers of 2 repeat after 10, modulo 11.
+			sum := weighted(text+"0", func(digit, place int) int { return digit << (place % 10) })
+			return (sum+strings.Index("0123456789X", check))%11 == 1
+		},
+		"MOD7":     func(text, check string) bool { return fmt.Sprint(remainder(text, 7)) == check },
+		"MOD97_10": func(text, check string) bool { return remainder(text+check, 97) == 1 },
+		"ISO11649": func(text, check string) bool { return remainder(text+"RF"+check, 97) == 1 },
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, holds := range definitions {
+		algorithm, _ := checkdigit.Named(name)
+		for i := range 2000 {
+			text := make([]byte, 1+i%128)
+			for at := range text {
+				text[at] = algorithm.Input[random.IntN(len(algorithm.Input))]
+			}
+			if check := algorithm.Compute(text); len(check) != algorithm.Width || !holds(string(text), check) {
+				t.Fatalf("%s of %s: got %s", name, text, check)
+			}
+		}
 	}
 }

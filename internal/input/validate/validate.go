@@ -73,6 +73,9 @@ func (c *Checker) Between(field string, value, low, high int64) {
 // Text requires UTF-8 text, with a length in characters. It refuses control
 // characters, since codes and keys end up in headers and logs.
 func (c *Checker) Text(field, value string, shortest, longest int) {
+	if shortest <= len(value) && len(value) <= longest && IsPrintableASCII(value) {
+		return
+	}
 	switch length := utf8.RuneCountInString(value); {
 	case length < shortest:
 		c.Failf("%s is required", field)
@@ -83,4 +86,15 @@ func (c *Checker) Text(field, value string, shortest, longest int) {
 	case strings.ContainsFunc(value, unicode.IsControl):
 		c.Failf("%s must not hold control characters, such as a line break or a tab", field)
 	}
+}
+
+// IsPrintableASCII reports whether text holds only the characters from the space
+// to the tilde. Most text does, and then needs no closer look.
+func IsPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }

@@ -27,8 +27,9 @@ type block struct {
 	// free is in ascending order.
 	free []Span
 	// used counts the numbers issued since the block was last dropped. It sizes the next lease.
-	used    int64
-	expires time.Time
+	used int64
+	// The numbers serve from earliest until expires.
+	earliest, expires time.Time
 	// save is the log position of the rule save that the numbers were leased under.
 	save int64
 	// loan, if set, is taking numbers from the front of free.
@@ -54,7 +55,7 @@ func (b *block) lock() {
 }
 
 // takeAll appends the numbers to dst, if the block is current and has them all.
-func (b *block) takeAll(dst []Span, d demand) ([]Span, bool) {
+func (b *block) takeAll(dst []Span, d *demand) ([]Span, bool) {
 	b.lock()
 	defer b.mu.Unlock()
 	if !b.serves(d) {
@@ -64,7 +65,7 @@ func (b *block) takeAll(dst []Span, d demand) ([]Span, bool) {
 }
 
 // peek returns the number that takeAll would start with.
-func (b *block) peek(d demand) (next int64, inHand bool) {
+func (b *block) peek(d *demand) (next int64, inHand bool) {
 	b.lock()
 	defer b.mu.Unlock()
 	if !b.serves(d) {
@@ -74,7 +75,7 @@ func (b *block) peek(d demand) (next int64, inHand bool) {
 }
 
 // takeAvailable takes as many of the numbers as the block has.
-func (b *block) takeAvailable(d demand) (taken []Span, missing, used int64) {
+func (b *block) takeAvailable(d *demand) (taken []Span, missing, used int64) {
 	b.lock()
 	defer b.mu.Unlock()
 	count := min(d.count, b.usable(d))
@@ -96,7 +97,7 @@ func (b *block) noteLostToRecord() {
 
 // noteTakenFromCounter counts as used the numbers that a keyed request took from
 // the counter itself, and reports whether the block is empty.
-func (b *block) noteTakenFromCounter(d demand) (used int64, empty bool) {
+func (b *block) noteTakenFromCounter(d *demand) (used int64, empty bool) {
 	b.recordsFail.Store(false)
 	b.lock()
 	defer b.mu.Unlock()
@@ -105,7 +106,7 @@ func (b *block) noteTakenFromCounter(d demand) (used int64, empty bool) {
 	}
 	if b.save < d.save || b.expired(d.now) {
 		b.drop(d.save)
-		b.expires = d.now.Add(blockLife)
+		b.expireAt(d.now.Add(blockLife))
 	}
 	b.used += d.count
 	return b.used, len(b.free) == 0
@@ -114,7 +115,7 @@ func (b *block) noteTakenFromCounter(d demand) (used int64, empty bool) {
 // needsReplacing reports whether the block has expired with numbers left. It then
 // extends the block, so that others go on taking those while the caller asks for
 // a new one. A block of an earlier save, or an expired and empty one, is dropped.
-func (b *block) needsReplacing(d demand) bool {
+func (b *block) needsReplacing(d *demand) bool {
 	b.lock()
 	defer b.mu.Unlock()
 	expired := b.save == d.save && b.expired(d.now)
@@ -123,14 +124,14 @@ func (b *block) needsReplacing(d demand) bool {
 		return false
 	}
 	if expired {
-		b.expires = d.now.Add(blockExtension)
+		b.expireAt(d.now.Add(blockExtension))
 	}
 	return expired
 }
 
 // fill adds a lease, of which the caller keeps the first d.count numbers. With
 // replace, what the block held is dropped.
-func (b *block) fill(lease Span, d demand, replace bool) {
+func (b *block) fill(lease Span, d *demand, replace bool) {
 	b.lock()
 	defer b.mu.Unlock()
 	if b.save != d.save {
@@ -143,7 +144,7 @@ func (b *block) fill(lease Span, d demand, replace bool) {
 		b.free = append(b.free, Span{lease.First + d.count, lease.Last})
 	}
 	b.used += d.count
-	b.expires = d.now.Add(blockLife)
+	b.expireAt(d.now.Add(blockLife))
 }
 
 // giveBack returns numbers that surely were not issued.
@@ -165,20 +166,21 @@ func (b *block) giveBack(numbers []Span, save int64) {
 
 // The methods below need the lock.
 
-func (b *block) serves(d demand) bool {
+func (b *block) serves(d *demand) bool {
 	return (d.anyAge || !b.expired(d.now)) && b.usable(d) >= d.count
 }
 
 func (b *block) drop(save int64) { b.free, b.used, b.save = nil, 0, max(b.save, save) }
 
-// expired also holds once the clock has stepped back to before the lease.
-func (b *block) expired(now time.Time) bool {
-	left := b.expires.Sub(now)
-	return left <= 0 || left > blockLife+storeclient.RequestTimeout
+func (b *block) expireAt(expires time.Time) {
+	b.earliest, b.expires = expires.Add(-blockLife-storeclient.RequestTimeout), expires
 }
 
+// expired also holds once the clock has stepped back to before the lease.
+func (b *block) expired(now time.Time) bool { return !now.Before(b.expires) || now.Before(b.earliest) }
+
 // usable is 0 for a request under another save, whose proof may not cover these numbers.
-func (b *block) usable(d demand) (count int64) {
+func (b *block) usable(d *demand) (count int64) {
 	if b.save != d.save {
 		return 0
 	}

@@ -15,8 +15,8 @@ const (
 	wasteRatio = 20
 )
 
-func (s *Supply) demand(count int64, now time.Time) demand {
-	return demand{count: count, last: s.Last, save: s.Save, now: now}
+func (s *Supply) demand(count int64, now time.Time) *demand {
+	return &demand{count: count, last: s.Last, save: s.Save, now: now}
 }
 
 // TakeInHand appends count numbers to dst, if they are all leased already. It
