@@ -3,6 +3,7 @@ package codegen_test
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -90,7 +91,8 @@ func TestACachedSourceServesOnlyItsTenantAndRule(t *testing.T) {
 		p.Must(err)
 		_, err = other.Generate(t.Context(), eastShop)
 		ruletest.WantError(t, err, codegen.ErrRuleNotFound)
-		p.Refuses(codegen.Request{RuleCode: fmt.Sprint(i), BizParams: eastShop.BizParams}, codegen.ErrRuleNotFound)
+		otherRule := codegen.Request{RuleCode: strconv.FormatInt(int64(100+i), 36), BizParams: eastShop.BizParams}
+		p.Refuses(otherRule, codegen.ErrRuleNotFound)
 	}
 }
 

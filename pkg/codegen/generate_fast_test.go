@@ -127,3 +127,11 @@ func TestEveryPathRefusesABadRetryKey(t *testing.T) {
 	expectRefusals()
 	p.Gives(codegen.Request{RuleCode: "P", RetryKey: strings.Repeat("键", 256)}, "04")
 }
+
+func TestACheckDigitTakesTheRulesLetterCase(t *testing.T) {
+	p := ruletest.Start(t, memstore.New())
+	rule := notation(t, "P", `S:3+"startAt":77 C:MOD11_2 +"letterCase":2`)
+	rule.SeqStrategy, rule.LeaseSize = codegen.Leased, 10
+	p.Create(rule)
+	p.Next("P", "0773", "0781", "079x")
+}
