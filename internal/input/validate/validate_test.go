@@ -31,7 +31,7 @@ func TestTextCountsCharactersAndRefusesWhatCannotBeShown(t *testing.T) {
 	for value, want := range map[string]string{
 		"发票号":   "",
 		"":      "name is required",
-		" a~":   "",
+		"a ~":   "",
 		"abcd":  "name has 4 characters; the limit is 3",
 		"a\x7f": "name must not hold control characters, such as a line break or a tab",
 		"发票号码":  "name has 4 characters; the limit is 3",
