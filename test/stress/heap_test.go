@@ -3,9 +3,11 @@ package stress
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -32,12 +34,36 @@ func alone(t *testing.T, test func()) {
 	}
 }
 
+// liveHeap leaves out [pebbleHeap], which grows up to a limit of its own.
 func liveHeap() int64 {
 	runtime.GC()
 	runtime.GC() // pools empty on the second
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+	return int64(stats.HeapAlloc) - pebbleHeap()
+}
+
+// pebbleHeap estimates what the embedded store's cache and write buffers held at the
+// last collection. It is only as exact as [runtime.MemProfileRate] is low.
+func pebbleHeap() (total int64) {
+	var records []runtime.MemProfileRecord
+	count, complete := runtime.MemProfile(nil, false)
+	for !complete {
+		records = make([]runtime.MemProfileRecord, 2*count)
+		count, complete = runtime.MemProfile(records, false)
+	}
+	inPebble := func(pc uintptr) bool {
+		return strings.HasPrefix(runtime.FuncForPC(pc-1).Name(), "github.com/cockroachdb/pebble")
+	}
+	for _, record := range records[:count] {
+		if record.InUseObjects() > 0 && slices.ContainsFunc(record.Stack(), inPebble) {
+			// The profile holds a sample, in which larger objects are likelier to be.
+			size := float64(record.InUseBytes() / record.InUseObjects())
+			chance := 1 - math.Exp(-size/float64(runtime.MemProfileRate))
+			total += int64(float64(record.InUseBytes()) / chance)
+		}
+	}
+	return total
 }
 
 func wantFlatHeap(t *testing.T, before int64) {

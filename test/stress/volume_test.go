@@ -61,6 +61,7 @@ func TestTenMillionCodesNeverRepeatInFlatMemory(t *testing.T) {
 
 func issueTenMillion(t *testing.T) {
 	const perRule, callers = 5_000_000 / shrink, 12
+	runtime.MemProfileRate = 4 << 10 // for pebbleHeap
 	store, err := boltstore.Open(t.TempDir())
 	check(t, err)
 	t.Cleanup(func() { check(t, store.Close()) })
@@ -87,6 +88,10 @@ func issueTenMillion(t *testing.T) {
 	before := liveHeap()
 	issueUpTo(perRule)
 	wantFlatHeap(t, before)
+	// The cache takes up to 40 MiB, and each write buffer 8.
+	if held := pebbleHeap(); held > 64<<20 {
+		t.Errorf("Pebble holds %d MiB", held>>20)
+	}
 
 	target := serve(t, generators[0])
 	if tally := audit(t, target, "STRICT", "GLOBAL"); int64(tally.Last) != strict.received.Load() {
