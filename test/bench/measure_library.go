@@ -75,13 +75,16 @@ func measureLibrary(ctx context.Context) ([]row, error) {
 		{"as a string; a field with its own counter", generating(eastShop), 1, atMost(2.5)},
 	}
 	costs := make([][]callCost, len(paths))
-	for range libraryRounds {
+	for round := range 1 + libraryRounds {
 		for i, path := range paths {
 			measured, err := timeRound(path.operation)
 			if err != nil {
 				return nil, err
 			}
-			costs[i] = append(costs[i], measured)
+			// The first round warms up, as leases start small.
+			if round > 0 {
+				costs[i] = append(costs[i], measured)
+			}
 		}
 	}
 
