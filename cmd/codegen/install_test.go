@@ -13,7 +13,7 @@ import (
 
 const (
 	modulePath = "github.com/codegen/codegen"
-	release    = "v0.0.1"
+	version    = "v0.0.1"
 )
 
 // workshop is a directory outside the checkout, where git and go reach only files.
@@ -55,7 +55,7 @@ func newWorkshop(t *testing.T, checkout string) workshop {
 		"CODEGEN_TOKEN=", "CODEGEN_TENANT=",
 	}
 	w.run(t, "git", "init", "--quiet", "--bare", repository)
-	for _, args := range [][]string{{"add", "."}, {"commit", "--quiet", "--message", "Release"}, {"tag", release}} {
+	for _, args := range [][]string{{"add", "."}, {"commit", "--quiet", "--message", "Release"}, {"tag", version}} {
 		options := []string{
 			"-C", checkout, "--git-dir", repository, "--work-tree", ".",
 			"-c", "user.name=Test", "-c", "user.email=test@example.invalid",
@@ -67,8 +67,8 @@ func newWorkshop(t *testing.T, checkout string) workshop {
 
 func (w workshop) wantWorkingCommand(t *testing.T, binary string) {
 	t.Helper()
-	if got := w.run(t, binary, "--version"); got != "codegen version "+release {
-		t.Errorf("got %q, want the version %s", got, release)
+	if got := w.run(t, binary, "--version"); got != "codegen version "+version {
+		t.Errorf("got %q, want the version %s", got, version)
 	}
 	s := program{binary: binary}.withNewState(t).serve(t, "--data", t.TempDir(), "--samples")
 	got := w.run(t, binary, "generate", "ORDER_CODE", "--date", "2026-07-15", "--endpoint", s.URL)
@@ -85,13 +85,13 @@ func TestInstall(t *testing.T) {
 	w := newWorkshop(t, checkout)
 
 	t.Run("GoInstall", func(t *testing.T) {
-		w.run(t, "go", "install", modulePath+"/cmd/codegen@"+release)
+		w.run(t, "go", "install", modulePath+"/cmd/codegen@"+version)
 		w.wantWorkingCommand(t, w.path("bin/codegen"))
 	})
 
 	t.Run("Archive", func(t *testing.T) {
 		downloads := workshop{t.TempDir(), w.env}
-		w.run(t, "make", "-C", checkout, "dist-host", "VERSION="+release, "DIST="+downloads.directory)
+		w.run(t, "make", "-C", checkout, "dist-host", "VERSION="+version, "DIST="+downloads.directory)
 		archive, _, _ := strings.Cut(downloads.run(t, "shasum", "-a", "256", "-c", "SHA256SUMS"), ":")
 		downloads.run(t, "tar", "-xzf", archive)
 		w.wantWorkingCommand(t, downloads.path(strings.TrimSuffix(archive, ".tar.gz")+"/codegen"))
@@ -103,7 +103,7 @@ func TestInstall(t *testing.T) {
 			t.Fatal(err)
 		}
 		app.run(t, "go", "mod", "init", "example.invalid/app")
-		app.run(t, "go", "get", modulePath+"@"+release)
+		app.run(t, "go", "get", modulePath+"@"+version)
 		got := app.run(t, "go", "run", "-mod=mod", ".")
 		if !regexp.MustCompile(`^ORD\d{8}0001 <nil>$`).MatchString(got) {
 			t.Errorf("the README's example gave %q", got)
