@@ -10,8 +10,8 @@
 // A call whose context ends returns [driver.ErrTransient] at once, and a write
 // may still apply; after PutAndAdd, later reads wait to see whether it did. A full
 // disk fails writes with ErrTransient until there is space again. If a sync fails,
-// damage is found, or the files are replaced, the store halts: every call then
-// fails with ErrTransient until it is opened anew.
+// the list of tables cannot be written, damage is found, or the files are replaced,
+// the store halts: every call then fails with ErrTransient until it is opened anew.
 //
 // docs/internals/storage.md describes the files.
 package boltstore
@@ -55,7 +55,7 @@ type Store struct {
 	copyNote copyNote
 	// innerMark is beside the tables. outerMark is outside the directory, or nil.
 	innerMark, outerMark *mark.Mark
-	// position is that of the last commit.
+	// position is the number of the last commit, counted from 1.
 	position atomic.Int64
 	// journalSize lets the watcher notice a main file that has been cut short.
 	journalSize atomic.Int64
@@ -128,14 +128,9 @@ func (s *Store) Close() (err error) {
 	s.closeOnce.Do(func() {
 		s.queue.close()
 		s.stop()
-		// The committer may be stuck in tables that have given up.
-		_ = s.tables.Guarded(func() error {
-			s.background.Wait()
-			return nil
-		})
-		s.using.Lock()
-		defer s.using.Unlock()
-		if s.Err() == nil && s.checkInPlace() == nil {
+		// If Pebble has given up, the committer or a read may be stuck in it.
+		stuck := s.tables.Guarded(s.awaitIdle)
+		if stuck == nil && s.Err() == nil && s.checkInPlace() == nil {
 			// If this fails, as on a full disk, the journal keeps the commits for the next start.
 			if err := s.checkpoint(); err != nil {
 				s.logger.Warn("the embedded store's journal is left for the next start", "error", err)
@@ -144,6 +139,15 @@ func (s *Store) Close() (err error) {
 		err = s.release()
 	})
 	return err
+}
+
+// awaitIdle waits for the goroutines and the reads that use the tables. Once the
+// store is stopping, no other read gets as far as the tables.
+func (s *Store) awaitIdle() error {
+	s.background.Wait()
+	s.using.Lock()
+	defer s.using.Unlock()
+	return nil
 }
 
 // checkpoint moves every commit from the journal to the tables, and empties the journal.

@@ -114,7 +114,8 @@ func (c *committer) persist(batch tables.Batch) error {
 	if err != nil {
 		// After a failed sync the page cache may show data that the disk lacks, while
 		// later syncs report success.
-		return s.halt(fmt.Errorf("%s could not be saved: check the disk, then restart the process: %w", s.main.path, err))
+		const advice = "check the disk, then restart the process"
+		return s.halt(fmt.Errorf("%s could not be saved: %s: %w", s.main.path, advice, err))
 	}
 	s.position.Store(commit.Position)
 	return nil
@@ -126,7 +127,8 @@ func (c *committer) switchHalves() error {
 	s := c.store
 	if c.otherHalf != nil {
 		if err := s.tables.Await(c.otherHalf); err != nil {
-			return transient(fmt.Errorf("%s cannot be written, so check the free disk space: %w", s.main.tablesDir(), err))
+			dir := s.main.tablesDir()
+			return transient(fmt.Errorf("%s cannot be written, so check the free disk space: %w", dir, err))
 		}
 	}
 	flush, err := s.tables.StartFlush()

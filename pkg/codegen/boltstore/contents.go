@@ -40,8 +40,11 @@ func (c contents) origin(dir string) Origin {
 func (m *mainFile) contents(ctx context.Context) (c contents, err error) {
 	if m.header.Backup {
 		c = contents{format: formatVersion, items: m.backupItems}
-	} else if c, err = m.format2Contents(); err != nil {
-		return c, err
+	} else {
+		c, err = m.format2Contents()
+	}
+	if err != nil {
+		return contents{}, err
 	}
 	c.items = checked(ctx, m.path, c.items)
 	return c, nil

@@ -20,7 +20,7 @@ type examination struct {
 	tables *tables.Tables
 	// unapplied holds the payloads of the commits that only the journal has.
 	unapplied [][]byte
-	// position is that of the last commit.
+	// position is the number of the last commit.
 	position int64
 	// mainFileBehind is set if the tables have commits that the main file never saw.
 	// The two are then from different times, as when a copy is laid over a directory.
@@ -29,12 +29,23 @@ type examination struct {
 
 func innerMarkPath(tablesDir string) string { return filepath.Join(tablesDir, "position") }
 
+// checkPresent fails with ErrDamaged if the tables' directory, or the mark in it, is missing.
+func checkPresent(tablesDir string) error {
+	if _, err := os.Stat(tablesDir); errors.Is(err, fs.ErrNotExist) {
+		return disk.Damaged(filepath.Dir(tablesDir), "it lacks %s. A store is its whole directory, and not %s alone",
+			filepath.Base(tablesDir), FileName)
+	}
+	if _, err := os.Stat(innerMarkPath(tablesDir)); errors.Is(err, fs.ErrNotExist) {
+		return disk.Damaged(innerMarkPath(tablesDir), "it is missing")
+	}
+	return nil
+}
+
 // examine fails with ErrDamaged unless the tables and the journal together hold
 // every commit that the store is known to have made.
 func examine(main *mainFile, tablesDir string, logger *slog.Logger) (*examination, error) {
-	if _, err := os.Stat(tablesDir); errors.Is(err, fs.ErrNotExist) {
-		return nil, disk.Damaged(main.dir(), "it lacks %s. A store is its whole directory, and not %s alone",
-			filepath.Base(tablesDir), FileName)
+	if err := checkPresent(tablesDir); err != nil {
+		return nil, err
 	}
 	opened, err := tables.Open(tablesDir, tables.ReadOnly, logger)
 	if err != nil {
@@ -65,16 +76,14 @@ func (e *examination) readPositions(main *mainFile, tablesDir string) error {
 		}
 	}
 	if e.position < lastInMainFile {
-		return disk.Damaged(main.dir(), "it has made %d commits, but commit %d is in neither its tables nor its journal",
-			lastInMainFile, e.position+1)
+		return disk.Damaged(main.dir(),
+			"it has made %d commits, but commit %d is in neither its tables nor its journal", lastInMainFile, e.position+1)
 	}
 	e.mainFileBehind = lastInMainFile < applied
 
 	// Only the mark can tell damage at the journal's end from a write that a crash cut short.
 	marked, err := mark.Read(innerMarkPath(tablesDir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return disk.Damaged(innerMarkPath(tablesDir), "it is missing")
-	} else if err == nil && e.position < marked {
+	if err == nil && e.position < marked {
 		return disk.Damaged(main.path, "its journal can be read up to commit %d, but the store has made %d",
 			e.position, marked)
 	}

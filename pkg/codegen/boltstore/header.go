@@ -37,7 +37,7 @@ type header struct {
 	Tables string `json:"tables,omitzero"`
 	// File is the main file's own identity, which a copy of it does not have.
 	File disk.FileID `json:"file,omitzero"`
-	// Position is that of the last commit before the journal was last emptied.
+	// Position is the number of the last commit before the journal was last emptied.
 	Position int64    `json:"position,omitzero"`
 	Copy     copyNote `json:"copy,omitzero"`
 }

@@ -63,7 +63,7 @@ func lockNamed(dir, name string, flag int) (*os.File, error) {
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
 		inPlace := false
-		if err = disk.Lock(file); err == nil {
+		if err = disk.Lock(file, flag); err == nil {
 			inPlace, err = disk.IsAt(file, filepath.Join(dir, name))
 		}
 		if inPlace {

@@ -25,7 +25,17 @@ func readOuterMark(markDir, identity string) int64 {
 	return position
 }
 
-// openOuterMark logs a mark that was expected, and is missing or damaged.
+// lockInnerMark shuts out a process that uses the same tables through another copy of
+// the main file. Until it has stopped, what the tables and the mark say may change.
+func (s *Store) lockInnerMark() (err error) {
+	if err := checkPresent(s.main.tablesDir()); err != nil {
+		return err
+	}
+	s.innerMark, err = mark.Open(innerMarkPath(s.main.tablesDir()), os.O_RDWR)
+	return err
+}
+
+// openOuterMark locks the mark. It logs one that was expected, and is missing or damaged.
 func (s *Store) openOuterMark(markDir string, expected bool) (err error) {
 	if markDir == "" {
 		return nil
@@ -37,6 +47,10 @@ func (s *Store) openOuterMark(markDir string, expected bool) (err error) {
 	}
 	if errors.Is(err, ErrInUse) {
 		return fmt.Errorf("another copy of this store is being served, and the two would repeat codes: %w", err)
+	}
+	// The mark was read before it was locked, and its last holder may have moved it since.
+	if readOuterMark(markDir, s.identity) > s.position.Load() {
+		return fmt.Errorf("%s holds %w", s.main.dir(), ErrRolledBack)
 	}
 	if err == nil && unread != nil {
 		err = errors.Join(s.outerMark.Reset(s.position.Load()), disk.SyncPath(markDir))

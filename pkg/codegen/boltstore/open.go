@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/mark"
+	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/disk"
 	"github.com/codegen/codegen/pkg/codegen/boltstore/internal/tables"
 )
 
@@ -105,6 +105,9 @@ func (s *Store) start(options Options, converted bool) error {
 	if err := finishConversion(s.main); err != nil {
 		return err
 	}
+	if err := s.lockInnerMark(); err != nil {
+		return err
+	}
 	found, err := examine(s.main, s.main.tablesDir(), s.logger)
 	if err != nil {
 		return err
@@ -114,11 +117,6 @@ func (s *Store) start(options Options, converted bool) error {
 		return err
 	}
 	s.position.Store(found.position)
-	// The lock on this mark also stops a process that reached the tables through a
-	// copy of the main file.
-	if s.innerMark, err = mark.Open(innerMarkPath(s.main.tablesDir()), os.O_RDWR); err != nil {
-		return err
-	}
 	if err := s.settleIdentity(found, options, converted); err != nil {
 		return err
 	}
@@ -140,9 +138,13 @@ func (s *Store) start(options Options, converted bool) error {
 	return nil
 }
 
-// replay applies the commits that the tables lack, and makes them durable. After a
-// crash, the journal may have them only in the page cache.
+// replay applies the commits that the tables lack, and makes them durable.
 func (s *Store) replay(found *examination) (err error) {
+	// After a kill, the last commit may be only in the page cache. If a power cut left it
+	// in the tables and not in the journal, the main file would look like an old copy.
+	if err := disk.SyncData(s.main.file); err != nil {
+		return err
+	}
 	if s.tables, err = tables.Open(s.main.tablesDir(), tables.ReadWrite, s.logger); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ const (
 	Restored Origin = "restored"
 )
 
-// ErrRolledBack means that [Options.Moved] was refused.
+// ErrRolledBack means that a copy cannot take the place of the store, as with [Options.Moved].
 var ErrRolledBack = errors.New("an older copy of a store that has been used since")
 
 // copyNote records that a store was given a new identity because it was a copy.

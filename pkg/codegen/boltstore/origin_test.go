@@ -2,10 +2,12 @@ package boltstore
 
 import (
 	"bytes"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -39,6 +41,9 @@ func TestACopyThatIsPutBackRefusesToIssue(t *testing.T) {
 		expect(t, os.RemoveAll(dir), nil)
 		old.writeOver(t, dir)
 	}
+	layOver := func(t *testing.T, old image, dir string) { old.writeOver(t, dir) }
+	mainFileAlone := func(t *testing.T, old image, dir string) { image{FileName: old[FileName]}.writeOver(t, dir) }
+	inPlace := func(t *testing.T, old image, dir string) { old.restoreInPlace(t, dir) }
 	for name, test := range map[string]struct {
 		putBack  func(*testing.T, image, string)
 		withMark bool
@@ -46,9 +51,9 @@ func TestACopyThatIsPutBackRefusesToIssue(t *testing.T) {
 	}{
 		"new files, with no mark":      {replace, false, Copied},
 		"new files":                    {replace, true, RolledBack},
-		"laid over, with no mark":      {func(t *testing.T, old image, dir string) { old.writeOver(t, dir) }, false, RolledBack},
-		"the main file alone in place": {func(t *testing.T, old image, dir string) { image{FileName: old[FileName]}.writeOver(t, dir) }, false, RolledBack},
-		"all files in place":           {func(t *testing.T, old image, dir string) { old.restoreInPlace(t, dir) }, true, RolledBack},
+		"laid over, with no mark":      {layOver, false, RolledBack},
+		"the main file alone in place": {mainFileAlone, false, RolledBack},
+		"all files in place":           {inPlace, true, RolledBack},
 	} {
 		for _, moment := range []string{"killed", "stopped"} {
 			t.Run(name+"/"+moment, func(t *testing.T) {
@@ -168,7 +173,8 @@ func TestAStoreHaltsWhenItsFilesAreReplaced(t *testing.T) {
 			return os.WriteFile(filepath.Join(dir, FileName), old[FileName], 0o600)
 		},
 		"renamed over": func(dir string, _ image) error {
-			return os.Rename(filepath.Join(directoryWith(t, imageOf(t, dir)[FileName]), FileName), filepath.Join(dir, FileName))
+			copied := filepath.Join(directoryWith(t, imageOf(t, dir)[FileName]), FileName)
+			return os.Rename(copied, filepath.Join(dir, FileName))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -187,4 +193,66 @@ func TestAStoreHaltsWhenItsFilesAreReplaced(t *testing.T) {
 			expect(t, err, errReplaced)
 		})
 	}
+}
+
+// A server that is stopping holds its mark while it answers its last requests.
+func TestAMoveIsRefusedIfTheOriginalServesWhileItWaits(t *testing.T) {
+	t.Parallel()
+	dir, options := t.TempDir(), Options{MarkDir: t.TempDir()}
+	original := openWith(t, dir, options)
+	expect(t, original.Put(t.Context(), record("a")), nil)
+	moved := imageOf(t, dir).writeOver(t, t.TempDir())
+
+	var stopping sync.WaitGroup
+	defer stopping.Wait()
+	stopping.Go(func() {
+		time.Sleep(200 * time.Millisecond)
+		if err := errors.Join(original.Put(t.Context(), record("b")), original.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	if store, err := OpenWith(moved, Options{MarkDir: options.MarkDir, Moved: true}); err == nil {
+		t.Error("a copy that lacks a commit took the original's place", store.Close())
+	}
+}
+
+// The first process goes on writing to the file that lost its name, until it halts.
+func TestACopyOfTheMainFileIsJudgedAfterTheServerHasStopped(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	first := open(t, dir)
+	expect(t, first.Put(t.Context(), record("a")), nil)
+	copied := filepath.Join(directoryWith(t, imageOf(t, dir)[FileName]), FileName)
+	syncing, synced := make(chan struct{}), make(chan struct{})
+	first.committer.sync = func() error {
+		close(syncing)
+		<-synced
+		return nil
+	}
+	var stopping sync.WaitGroup
+	defer stopping.Wait()
+	stopping.Go(func() { _ = first.Put(t.Context(), record("b")) })
+	<-syncing
+	stopping.Go(func() {
+		time.Sleep(200 * time.Millisecond)
+		close(synced)
+		_ = first.Close()
+	})
+	expect(t, os.Rename(copied, filepath.Join(dir, FileName)), nil)
+	if store, err := OpenWith(dir, Options{Moved: true}); err == nil {
+		t.Error("a copy that lacks a commit took the original's place", store.Close())
+	}
+}
+
+func TestChecksCanRunTogetherButNotBesideAServer(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	expect(t, open(t, dir).Close(), nil)
+	err := readStopped(t.Context(), dir, Options{}, new(Report), func(itemSource) error {
+		_, err := Open(dir)
+		expect(t, err, ErrInUse)
+		_, err = Check(t.Context(), dir, Options{})
+		return err
+	})
+	expect(t, err, nil)
 }

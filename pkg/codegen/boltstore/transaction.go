@@ -13,7 +13,7 @@ type transaction struct {
 	// records holds the values that have changed. A deleted one is nil.
 	records map[string][]byte
 	// Many writes change the same counter, so it is decoded and encoded once for them
-	// all. counters holds those changed by this commit, and earlier by the one before.
+	// all. counters holds those that this commit changed; earlier, those that the last one did.
 	counters, earlier map[driver.Key]driver.Counter
 	// counterBytes is about what the changed counters will add to the batch.
 	counterBytes int

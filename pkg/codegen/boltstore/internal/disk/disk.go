@@ -37,9 +37,12 @@ const lockTimeout = 500 * time.Millisecond
 
 // Lock holds the file until it is closed, or fails with ErrInUse. It takes the
 // same lock as bbolt does, so it also shuts out the release that used bbolt.
-func Lock(file *os.File) error {
+//
+// The flag is the one that the file was opened with. Readers share the lock, as NFS
+// refuses an exclusive one on a file that is not open for writing.
+func Lock(file *os.File, flag int) error {
 	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		locked, err := tryLock(file)
+		locked, err := tryLock(file, flag != os.O_RDONLY)
 		if locked || err != nil {
 			return err
 		}

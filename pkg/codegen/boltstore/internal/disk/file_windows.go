@@ -11,8 +11,11 @@ import (
 var fullErrors = []error{windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL}
 
 // tryLock locks one byte far past the file's end, since a locked byte cannot be read.
-func tryLock(file *os.File) (locked bool, err error) {
-	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
+func tryLock(file *os.File, exclusive bool) (locked bool, err error) {
+	flags := uint32(windows.LOCKFILE_FAIL_IMMEDIATELY)
+	if exclusive {
+		flags |= windows.LOCKFILE_EXCLUSIVE_LOCK
+	}
 	place := &windows.Overlapped{Offset: math.MaxUint32, OffsetHigh: math.MaxUint32}
 	err = windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, place)
 	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {

@@ -11,8 +11,12 @@ import (
 
 var fullErrors = []error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG}
 
-func tryLock(file *os.File) (locked bool, err error) {
-	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+func tryLock(file *os.File, exclusive bool) (locked bool, err error) {
+	kind := unix.LOCK_SH
+	if exclusive {
+		kind = unix.LOCK_EX
+	}
+	err = unix.Flock(int(file.Fd()), kind|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		return false, nil
 	}

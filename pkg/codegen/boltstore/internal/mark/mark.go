@@ -35,7 +35,7 @@ func Open(path string, flag int) (*Mark, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := disk.Lock(file); err != nil {
+	if err := disk.Lock(file, flag); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return &Mark{file}, nil

@@ -2,8 +2,12 @@ package tables
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/codegen/codegen/pkg/codegen/driver"
 )
 
 // Cursor reads one snapshot of the tables. The slices that it gives are valid
@@ -37,6 +41,10 @@ func (t *Tables) read(from pebble.Reader, look func(*Cursor) error) error {
 		return t.explain(err)
 	}
 	err = look(&Cursor{t, iter})
+	if t.isWedged() {
+		// Closing the iterator may need a lock that Pebble will never release.
+		return fmt.Errorf("%w: %w", driver.ErrTransient, context.Cause(t.failed))
+	}
 	return cmp.Or(t.explain(iter.Close()), err)
 }
 

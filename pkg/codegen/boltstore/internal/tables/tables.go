@@ -8,6 +8,7 @@
 package tables
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -66,9 +67,8 @@ func Open(dir string, mode Mode, logger *slog.Logger) (*Tables, error) {
 		db, err = pebble.Open(dir, t.options)
 		return err
 	})
-	// Opening to read does nothing but parse files, so most failures are theirs.
-	environmental := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EMFILE)
-	if err != nil && mode == ReadOnly && !environmental {
+	// Opening to read does nothing but parse files, so most failures mean damage.
+	if err != nil && mode == ReadOnly && !isEnvironmental(err) {
 		return nil, t.damaged(err)
 	} else if err != nil {
 		return nil, err
@@ -77,9 +77,27 @@ func Open(dir string, mode Mode, logger *slog.Logger) (*Tables, error) {
 	return t, nil
 }
 
+// isEnvironmental reports whether an error says nothing about a file's content.
+func isEnvironmental(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOMEM) ||
+		errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+}
+
+func (t *Tables) isWedged() bool {
+	select {
+	case <-t.wedged:
+		return true
+	default:
+		return false
+	}
+}
+
 // Guarded makes a call that may panic on a damaged file, or may never return
 // because Pebble has given up.
 func (t *Tables) Guarded(call func() error) error {
+	if t.isWedged() {
+		return context.Cause(t.failed)
+	}
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
@@ -110,7 +128,7 @@ func (t *Tables) damaged(cause error) error {
 	return disk.Damaged(t.dir, "%v", cause)
 }
 
-// explain takes the error of a read.
+// explain sorts the error of a read. Damage makes the tables fail; anything else may pass.
 func (t *Tables) explain(err error) error {
 	if pebble.IsCorruptionError(err) || errors.Is(err, os.ErrNotExist) {
 		t.fail(t.damaged(err))
@@ -121,7 +139,7 @@ func (t *Tables) explain(err error) error {
 	return nil
 }
 
-// Position returns that of the last commit that has been applied.
+// Position returns the position of the last commit that has been applied.
 func (t *Tables) Position() (position int64, err error) {
 	err = t.Read(func(c *Cursor) error {
 		value, err := c.Get(positionKey)
@@ -168,7 +186,8 @@ func (t *Tables) Apply(b Batch) error { return b.batch.Commit(pebble.NoSync) }
 func (t *Tables) Replay(payload []byte) error {
 	b := t.NewBatch()
 	defer b.Close()
-	if err := b.batch.SetRepr(payload); err != nil {
+	// Pebble keeps the buffer for a later batch, which may be another store's.
+	if err := b.batch.SetRepr(bytes.Clone(payload)); err != nil {
 		return err
 	}
 	return t.Apply(b)

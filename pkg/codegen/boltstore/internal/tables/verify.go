@@ -85,8 +85,8 @@ func (t *Tables) verifyFile(ctx context.Context, path string) error {
 		defer reader.Close()
 		return reader.ValidateBlockChecksums()
 	})
-	if err != nil {
-		return disk.Damaged(path, "%v", err)
+	if err == nil || isEnvironmental(err) || t.isWedged() {
+		return err
 	}
-	return nil
+	return disk.Damaged(path, "%v", err)
 }
