@@ -160,16 +160,16 @@ func TestAConversionSurvivesAKillAfterEachStep(t *testing.T) {
 
 func TestAConversionSurvivesKillsAtRandom(t *testing.T) {
 	t.Parallel()
-	source, want := writeFormat2(t, 20_000)
+	source, want := writeFormat2(t, unlessShort(20_000, 2000))
 	original, random := imageOf(t, source), rand.New(rand.NewPCG(*sweepSeed, 0))
-	for range 1 + *sweepCases/map[bool]int{false: 50, true: 1000}[testing.Short()] {
+	for range unlessShort(1+*sweepCases/50, 1) {
 		dir := original.writeOver(t, t.TempDir())
 		for range 3 {
 			command := converter(t, dir, "")
 			started, err := command.StdoutPipe()
 			expect(t, cmp.Or(err, command.Start()), nil)
 			_, _ = started.Read(make([]byte, 1))
-			time.Sleep(time.Duration(random.IntN(120)) * time.Millisecond)
+			time.Sleep(time.Duration(random.IntN(unlessShort(120, 30))) * time.Millisecond)
 			_ = command.Process.Kill()
 			if err := command.Wait(); command.ProcessState.ExitCode() > 0 {
 				t.Fatal(err)
@@ -207,7 +207,7 @@ func TestADamagedMetaPageOfFormat2IsRefused(t *testing.T) {
 	dir, _ := writeFormat2(t, 10)
 	whole := imageOf(t, dir)[FileName]
 	for page := range 2 {
-		for offset := 16; offset < 80; offset++ {
+		for offset := 16; offset < 80; offset += unlessShort(1, 7) {
 			file := bytes.Clone(whole)
 			file[page*os.Getpagesize()+offset] ^= 1 << (offset % 8)
 			_, err := Open(image{FileName: file}.writeOver(t, dir))
@@ -223,7 +223,8 @@ func TestDamageToFormat2LosesNoItemInSilence(t *testing.T) {
 	dir, want := writeFormat2(t, 300)
 	whole, pageSize := imageOf(t, dir)[FileName], os.Getpagesize()
 	sweep(t, func(t *testing.T, random *rand.Rand) {
-		file, accident := bytes.Clone(whole), ""
+		file := bytes.Clone(whole)
+		var accident string
 		if random.IntN(2) == 0 {
 			file, accident = harm(random, file)
 		} else {
@@ -265,6 +266,6 @@ func TestABranchOfFormat2ThatLostAChildIsRefused(t *testing.T) {
 			page[countAt]--
 		}
 	}
-	_, err := Open(directoryWith(t, file))
+	_, err := OpenWith(directoryWith(t, file), Options{Logger: quiet})
 	expectMessage(t, err, "damaged", "nothing leads to its page")
 }

@@ -21,26 +21,36 @@ var (
 	sweepCases = flag.Int("cases", 250, "how many cases each sweep tries")
 )
 
+// unlessShort returns usual, or short under -short.
+func unlessShort(usual, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return usual
+}
+
 // sweep runs a test for each of many seeds.
 func sweep(t *testing.T, test func(*testing.T, *rand.Rand)) {
-	cases := *sweepCases
-	if testing.Short() {
-		cases /= 10
-	}
+	cases := unlessShort(*sweepCases, 4)
 	for seed := *sweepSeed; seed < *sweepSeed+uint64(cases) && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed, 0))) })
 	}
 }
 
+// keysPerRun is how many keys usedStore issues in each of its three runs.
+func keysPerRun() int { return unlessShort(50, 4) }
+
 // usedStore has tables from three runs, and commits that only its journal holds.
-func usedStore(t *testing.T) (store *Store, dir string) {
+func usedStore(t *testing.T) (store *Store, dir string) { return usedStoreOf(t, keysPerRun()) }
+
+func usedStoreOf(t *testing.T, keys int) (store *Store, dir string) {
 	dir = t.TempDir()
 	for run := range 3 {
 		store = open(t, dir)
 		if run == 0 {
 			invoicesOn(t, store).createRule()
 		}
-		invoicesOn(t, store).issue(50*run+1, 50*run+50)
+		invoicesOn(t, store).issue(keys*run+1, keys*(run+1))
 		if run < 2 {
 			expect(t, store.Close(), nil)
 		}
@@ -111,7 +121,7 @@ func TestDamageGivesTheRightAnswerOrARefusal(t *testing.T) {
 				defer store.Close()
 				expect(t, checkErr, nil)
 				expectItems(t, store, want)
-				invoicesOn(t, store).issue(148, 151)
+				invoicesOn(t, store).issue(3*keysPerRun()-2, 3*keysPerRun()+1)
 			})
 			if refusals == 0 {
 				t.Error("no damage was refused")
@@ -173,7 +183,8 @@ func readItem(ctx context.Context, store *Store, key driver.Key, like string) (s
 }
 
 func TestALargeStoreIsCheckedWhileItServes(t *testing.T) {
-	store, dir := usedStore(t)
+	// A table needs several blocks, or the damage is in the one that every start reads.
+	store, dir := usedStoreOf(t, 50)
 	expect(t, store.Close(), nil)
 	files := imageOf(t, dir)
 	largest := slices.MaxFunc(files.paths(".sst"), func(a, b string) int { return len(files[a]) - len(files[b]) })
@@ -218,7 +229,7 @@ func TestATornCommitIsWholeOrAbsent(t *testing.T) {
 		outcomes[whole]++
 		store := openWith(t, files.writeOver(t, t.TempDir()), Options{Moved: true})
 		expectItems(t, store, map[bool]items{false: itemsBefore, true: itemsAfter}[whole])
-		invoicesOn(t, store).issue(150, 151)
+		invoicesOn(t, store).issue(3*keysPerRun(), 3*keysPerRun()+1)
 	})
 	if len(outcomes) != 2 {
 		t.Errorf("the commit was always or never whole: %v", outcomes)
@@ -249,12 +260,12 @@ func TestBothHalvesOfTheJournalAreReplayed(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	store, large := open(t, dir), record("large")
-	// These fill each half about twice.
-	for large.Revision = 1; large.Revision <= 60; large.Revision++ {
+	// These fill each half about twice. A short run just returns to the first.
+	for large.Revision = 1; large.Revision <= int64(unlessShort(60, 30)); large.Revision++ {
 		large.Value = bytes.Repeat([]byte{'A' + byte(large.Revision)}, 300<<10)
 		expect(t, store.Put(t.Context(), large), nil)
 		expect(t, store.Put(t.Context(), record(fmt.Sprint(large.Revision))), nil)
-		if large.Revision%9 != 0 {
+		if large.Revision%int64(unlessShort(9, 30)) != 0 {
 			continue
 		}
 		if flush := store.committer.otherHalf; flush != nil {
@@ -273,7 +284,7 @@ func TestAnyFlippedBitInTheHeaderIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	expect(t, open(t, dir).Close(), nil)
 	whole := imageOf(t, dir)[FileName]
-	for at := 0; at < bodyStart; at += 7 {
+	for at := 0; at < bodyStart; at += unlessShort(7, 251) {
 		file := bytes.Clone(whole)
 		file[at] ^= 1 << (at % 8)
 		_, err := Open(image{FileName: file}.writeOver(t, dir))

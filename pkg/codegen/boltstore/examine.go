@@ -77,7 +77,8 @@ func (e *examination) readPositions(main *mainFile, tablesDir string) error {
 	}
 	if e.position < lastInMainFile {
 		return disk.Damaged(main.dir(),
-			"it has made %d commits, but commit %d is in neither its tables nor its journal", lastInMainFile, e.position+1)
+			"it has made %d commits, but commit %d is in neither its tables nor its journal",
+			lastInMainFile, e.position+1)
 	}
 	e.mainFileBehind = lastInMainFile < applied
 

@@ -55,7 +55,7 @@ func TestACopyThatIsPutBackRefusesToIssue(t *testing.T) {
 		"the main file alone in place": {mainFileAlone, false, RolledBack},
 		"all files in place":           {inPlace, true, RolledBack},
 	} {
-		for _, moment := range []string{"killed", "stopped"} {
+		for _, moment := range []string{"killed", "stopped"}[:unlessShort(2, 1)] {
 			t.Run(name+"/"+moment, func(t *testing.T) {
 				t.Parallel()
 				dir, options := t.TempDir(), Options{}
