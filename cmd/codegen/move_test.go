@@ -11,11 +11,11 @@ func testMove(t *testing.T, p program) {
 			p.succeeds(t, "Adopted", "adopt", "--data", moved)
 			p.succeeds(t, "needs no adopting", "adopt", "--data", moved)
 
+			// The original refuses at once, before the moved store has issued anything.
+			invoices.expectRefusal(t, p, original, olderCopy)
 			s := p.serve(t, "--data", moved)
-			p.refuses(t, "another copy of this store is being served", "--data", original)
 			invoices.expect(t, s, 2, 1)
 			s.stop(t)
-			invoices.expectRefusal(t, p, original, olderCopy)
 			expectNoWarning(t, invoices.issue(t, p, moved, 3))
 		})
 	}

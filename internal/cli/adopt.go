@@ -50,6 +50,9 @@ func adoptStore(command *cobra.Command, flags *storeFlags) error {
 		return err
 	}
 	err = checkIssues(ctx, store, log)
+	if err == nil && report.Origin == boltstore.Copied {
+		err = store.ConfirmMove(ctx)
+	}
 	if err := errors.Join(err, store.Close()); err != nil {
 		return err
 	}

@@ -165,7 +165,7 @@ func (f *recoverFlags) checkStores(ctx context.Context, log *slog.Logger) (err e
 		return fmt.Errorf("the old store: %s is %w; name the one that served last, or use --margin",
 			&f.from, boltstore.ErrRolledBack)
 	case restored.Origin == boltstore.Original && report.Origin == boltstore.Copied:
-		// Opening the old store would adopt it, and nothing would then retire it.
+		// The two have probably been swapped.
 		return fmt.Errorf("%s needs no recovery, and %s is a copy. "+
 			"Give the restored store as --data, and the one that served last as --from-data", &f.store, &f.from)
 	}

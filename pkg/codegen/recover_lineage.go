@@ -63,7 +63,8 @@ func (e *engine) checkStamp(ctx context.Context, recorded stamp) error {
 			"this store has been retired by `codegen recover`; use the one that was recovered from it")
 	}
 	return ErrUnavailable.Errorf("this store is a restored copy, whose old counters would repeat codes; " +
-		"it issues and saves nothing until `codegen recover` has been run on it")
+		"it issues and saves nothing until `codegen recover` has been run on it, " +
+		"or `codegen adopt` if it is a data directory that was only moved")
 }
 
 // readLineage writes the first one if the store is new.

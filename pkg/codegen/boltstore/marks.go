@@ -35,6 +35,22 @@ func (s *Store) lockInnerMark() (err error) {
 	return err
 }
 
+// checkMarkDir fails unless a new mark could be kept in the directory, if there is one.
+func checkMarkDir(markDir string) error {
+	if markDir == "" {
+		return nil
+	}
+	var probe *os.File
+	err := os.MkdirAll(markDir, 0o700)
+	if err == nil {
+		probe, err = createNameless(markDir)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrMarkDir, err)
+	}
+	return probe.Close()
+}
+
 // openOuterMark locks the mark. It logs one that was expected, and is missing or damaged.
 func (s *Store) openOuterMark(markDir string, expected bool) (err error) {
 	if markDir == "" {

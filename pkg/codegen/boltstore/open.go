@@ -28,7 +28,8 @@ type Options struct {
 	MarkDir string
 	// Moved vouches that the directory, if it is a copy, was made after the original
 	// last served, and that the original will not serve again. The copy then takes
-	// its place. That is refused if the mark shows otherwise.
+	// its place, for good once anything is written to it; see [Store.ConfirmMove]. That
+	// is refused if the mark shows otherwise.
 	Moved bool
 	// Logger is told of a missing mark, a copy and a conversion. The default is [slog.Default].
 	Logger *slog.Logger
@@ -87,6 +88,10 @@ func lockStore(dir string, options Options) (main *mainFile, converted bool, err
 	main, err = lockMainFile(dir, os.O_RDWR)
 	switch {
 	case errors.Is(err, ErrNoStore) && !options.MustExist:
+		// A store that is left behind by a failed start would be in the way of the next.
+		if err := checkMarkDir(options.MarkDir); err != nil {
+			return nil, false, err
+		}
 		main, err = create(dir, options.Logger)
 		if errors.Is(err, errCreatedMeanwhile) {
 			return lockStore(dir, options)

@@ -1,6 +1,7 @@
 package boltstore
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -59,7 +60,9 @@ func judge(main *mainFile, found *examination, markDir string) (header, error) {
 	}
 	marked := max(readOuterMark(markDir, h.Identity), readOuterMark(markDir, original))
 	behind := found.mainFileBehind || found.position < marked
-	if !behind && file.Matches(h.File) {
+	// Options.Moved gave it the original's identity, but nothing was written to confirm that.
+	unconfirmed := origin == Copied && h.Identity == original
+	if !behind && !unconfirmed && file.Matches(h.File) {
 		return h, nil
 	}
 	h.Identity, h.File = rand.Text(), file
@@ -81,30 +84,33 @@ func (s *Store) settleIdentity(found *examination, options Options, converted bo
 		return err
 	}
 	origin := h.Copy.originAt(found.position)
+	moving := options.Moved && origin == Copied
 	switch {
 	case options.Moved && origin == RolledBack:
 		return fmt.Errorf("%s holds %w", s.main.dir(), ErrRolledBack)
-	case options.Moved && origin == Copied:
-		h.Identity, h.Copy = h.Copy.Of, copyNote{}
+	case moving:
+		// The note stays, and lapses with the first commit.
+		h.Identity = h.Copy.Of
 	case origin != Original && origin != Restored && found.position == 0:
 		// A Generator notices a new identity by the old one in its data, and there is none.
 		return fmt.Errorf("%s is a copy of a store from before anything was written to it. "+
 			"Use the store that it was copied from or, if that has never served, create a new one", s.main.dir())
 	}
 	s.identity, s.copyNote = h.Identity, h.Copy
-	if h == s.main.header {
-		return s.openOuterMark(options.MarkDir, !converted && origin == Original)
+	if moving {
+		s.copyNote = copyNote{}
 	}
-	// A move counts only once the mark is locked, which shows that the original is not
-	// serving. Any other judgement is stored even if the mark cannot be written.
-	if h.Copy.originAt(found.position) == Original {
-		if err := s.openOuterMark(options.MarkDir, false); err != nil {
+	// The judgement is stored first, so that it lasts even if the mark cannot be written.
+	if h != s.main.header {
+		if err := s.main.writeHeader(h); err != nil {
 			return err
 		}
-		return s.main.writeHeader(h)
 	}
-	if err := s.main.writeHeader(h); err != nil {
-		return err
-	}
-	return s.openOuterMark(options.MarkDir, false)
+	return s.openOuterMark(options.MarkDir, !converted && origin == Original)
+}
+
+// ConfirmMove makes [Options.Moved] last, as any write would. The original then
+// refuses to issue, if the two share a high-water mark.
+func (s *Store) ConfirmMove(ctx context.Context) error {
+	return s.write(ctx, func(*transaction) error { return nil })
 }

@@ -148,7 +148,15 @@ func TestAMovedStoreTakesTheOriginalsPlace(t *testing.T) {
 	expect(t, err, ErrInUse)
 	expect(t, store.Close(), nil)
 
+	// A move with nothing written, as by a recovery that was refused, does not last.
 	expect(t, openWith(t, moved, moving).Close(), nil)
+	store = openWith(t, moved, options)
+	expectOrigin(t, store, Copied)
+	invoicesOn(t, store).expectRefusal()
+	expect(t, store.Close(), nil)
+
+	store = openWith(t, moved, moving)
+	expect(t, errors.Join(store.ConfirmMove(t.Context()), store.Close()), nil)
 	store = openWith(t, moved, options)
 	invoicesOn(t, store).issue(1, 5)
 	stale := openWith(t, original, options)
@@ -161,6 +169,9 @@ func TestAMarkDirectoryMustBeUsableAndOutside(t *testing.T) {
 	for _, markDir := range []string{dir, filepath.Join(dir, "marks"), filepath.Join(directoryWith(t, nil), FileName)} {
 		_, err := OpenWith(dir, Options{MarkDir: markDir})
 		expect(t, err, ErrMarkDir)
+	}
+	if left := imageOf(t, dir); len(left) > 0 {
+		t.Errorf("%v was created", left.paths(""))
 	}
 }
 
