@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strconv"
 	"strings"
@@ -56,9 +57,11 @@ func (r *redisServer) call(ctx context.Context, program string, args ...string) 
 
 // run calls the script with new random keys, and checks that each call took a number.
 func (r *redisServer) run(ctx context.Context, requests int, flags ...string) (throughput, error) {
+	// redis-benchmark seeds from the time and its process id, so two runs can draw the same numbers.
+	key := "__rand_int__-" + rand.Text()[:10] + "-__rand_int__"
 	before, beforeErr := r.count(ctx)
 	output, runErr := r.call(ctx, "redis-benchmark", append(flags, "--csv", "-n", strconv.Itoa(requests),
-		"-r", "2000000000", "EVALSHA", r.script, "1", "__rand_int__-__rand_int__-__rand_int__")...)
+		"-r", "2000000000", "EVALSHA", r.script, "1", key)...)
 	after, afterErr := r.count(ctx)
 	if err := cmp.Or(beforeErr, runErr, afterErr); err != nil {
 		return throughput{}, err
