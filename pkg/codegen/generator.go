@@ -5,7 +5,6 @@ import (
 	"context"
 	"hash/crc32"
 	"log/slog"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -116,12 +115,19 @@ func (e *engine) forget() {
 	}
 }
 
-var tenantName = regexp.MustCompile(`^[\w.:@-]{0,64}$`)
+// isWordOr reports whether text has only ASCII letters, digits, _ and the others
+// given. Regular expressions are avoided here, as compiling them slows a cold start.
+func isWordOr(others, text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		isWord := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
+		return !isWord && !strings.ContainsRune(others, r)
+	})
+}
 
 // CheckTenant returns ErrBadRequest unless a name has at most 64 ASCII letters,
 // digits and _ - . : @.
 func CheckTenant(name string) error {
-	if !tenantName.MatchString(name) {
+	if len(name) > 64 || !isWordOr(".:@-", name) {
 		return ErrBadRequest.Errorf(
 			"the tenant id is %.80q; it may have at most 64 ASCII letters, digits and _ - . : @", name)
 	}

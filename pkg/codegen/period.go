@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/codegen/codegen/internal/format/datepattern"
 )
@@ -63,7 +64,12 @@ func (p Period) spec() *periodSpec {
 	return nil
 }
 
-var isResetKey = regexp.MustCompile(`^(GLOBAL|FY\d{4}|\d{4}(Q[1-4]|W\d\d|(\d\d){0,3}))$`).MatchString
+// resetKeyPattern is compiled on first use, since issuing a code never needs it.
+var resetKeyPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(GLOBAL|FY\d{4}|\d{4}(Q[1-4]|W\d\d|(\d\d){0,3}))$`)
+})
+
+func isResetKey(text string) bool { return resetKeyPattern().MatchString(text) }
 
 func periodNames() string {
 	var names []string

@@ -1,13 +1,20 @@
 package codegen
 
 import (
-	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
 
-// A host may load names that other hosts cannot, such as Local or posix/UTC.
-var zoneName = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*){0,2}$`)
+// isZoneName refuses the names that one host may load and another cannot, such as
+// Local or posix/UTC.
+func isZoneName(name string) bool {
+	parts := strings.Split(name, "/")
+	return name != "Local" && len(parts) <= 3 && !slices.ContainsFunc(parts, func(part string) bool {
+		return part == "" || part[0] < 'A' || part[0] > 'Z' || !isWordOr("+-", part)
+	})
+}
 
 var loadedZones sync.Map
 
@@ -21,7 +28,7 @@ func loadZone(name string) (*time.Location, error) {
 	if zone, ok := loadedZones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
-	if name != "Local" && zoneName.MatchString(name) {
+	if isZoneName(name) {
 		if zone, err := time.LoadLocation(name); err == nil {
 			loadedZones.Store(name, zone)
 			return zone, nil
