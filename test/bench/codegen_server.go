@@ -100,7 +100,8 @@ func (s *codegenServer) under(ctx context.Context, l load) throughputSampler {
 		// Each client leaves a request unanswered at the end of a sample, both this one and the one before.
 		taken := int64(after.Sequences[0]-before.Sequences[0]) - 1
 		if taken < replies || taken > replies+int64(l.clients)+manyClients {
-			return throughput{}, fmt.Errorf("%s: %d numbers were taken for %d replies", l.request.RuleCode, taken, replies)
+			return throughput{}, fmt.Errorf("%s: %d numbers were taken for %d replies",
+				l.request.RuleCode, taken, replies)
 		}
 		return result, nil
 	}
