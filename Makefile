@@ -16,7 +16,7 @@ OFFLINE_AWS := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=local AWS_SECRET
 GO_TEST := $(OFFLINE_AWS) go test -count=1
 
 QUICK_TREES := ./pkg/... ./internal/... ./docs/... ./test/release
-NEEDS_NODE := /(dynamostore|dynamorows|dynamoproxy|dynamotest)$$
+NOT_QUICK := /(dynamostore|testkit/.*|workflow/.*)$$
 
 # Without cgo, the app shares its compiled CDK with the tests.
 CDK := CGO_ENABLED=0 CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true \
@@ -72,12 +72,12 @@ demo-billing demo-pull: demo-%: $(NODE_TOOLS) emulator
 test: $(NODE_TOOLS) emulator
 	CGO_ENABLED=0 $(GO_TEST) ./...
 
-# The packages whose tests need neither Node.js nor the CDK, less the tests that crash a
-# workflow at each of its steps. Many tests wait on a clock, so more run than there are cores.
+# The packages whose tests need neither Node.js nor the CDK, less those of the
+# optional workflows. Many tests wait on a clock, so more run than there are cores.
 # A package whose code and files have not changed is not run again.
 test-quick:
-	CGO_ENABLED=0 GOGC=400 $(OFFLINE_AWS) go test -short -vet=off -p 6 -skip AtAnyMoment \
-		$$(go list $(QUICK_TREES) | grep -Ev '$(NEEDS_NODE)')
+	CGO_ENABLED=0 GOGC=400 $(OFFLINE_AWS) go test -short -vet=off -p 6 \
+		$$(go list $(QUICK_TREES) | grep -Ev '$(NOT_QUICK)')
 
 test-all: test test-extra
 
