@@ -83,6 +83,8 @@ func TestConcurrentStrictCallersShareWritesToTheLastNumber(t *testing.T) {
 					t.Errorf("got %q, %v", code, err)
 				}
 			})
+			// Each caller is waiting before the next starts, so the count of writes is exact.
+			synctest.Wait()
 		}
 		callers.Wait()
 		for number := 1; number <= 50; number++ {
